@@ -1,0 +1,1 @@
+"""Roamkin: a travel recommender that needs no history."""

@@ -1,0 +1,68 @@
+"""Countries as ISO 3166 alpha-2 codes."""
+
+from functools import cache
+
+import pycountry
+
+from .ids import fold
+
+_EVERYDAY_NAMES = {
+    "GB": ["UK", "Great Britain", "Britain", "England", "Scotland", "Wales", "Northern Ireland"],
+    "US": ["America"],
+    "KR": ["Korea", "Republic of Korea"],
+    "RU": ["Russia"],
+    "TR": ["Turkey"],
+    "NL": ["Holland"],
+    "AE": ["UAE"],
+    "MO": ["Macau"],
+    "VA": ["Vatican", "Vatican City"],
+    "CI": ["Ivory Coast"],
+    "CV": ["Cape Verde"],
+    "CD": ["Democratic Republic of the Congo", "DR Congo"],
+    "BN": ["Brunei"],
+    "MM": ["Burma"],
+    "MK": ["Macedonia"],
+    "PS": ["Palestine"],
+    "SZ": ["Swaziland"],
+    "TL": ["East Timor"],
+    "FM": ["Micronesia"],
+    "XK": ["Kosovo", "XK"],
+}
+
+
+def _key(name: str) -> str:
+    return fold(name.replace("&", " and ")).removeprefix("the ").replace(" ", "")
+
+
+@cache
+def _codes() -> dict[str, str]:
+    forms = ("alpha_2", "alpha_3", "name", "common_name", "official_name")
+    codes = {
+        _key(name): country.alpha_2
+        for country in pycountry.countries
+        for form in forms
+        if (name := getattr(country, form, None))
+    }
+    return codes | {_key(name): code for code, names in _EVERYDAY_NAMES.items() for name in names}
+
+
+def country_code(name: str) -> str:
+    if code := _codes().get(_key(name)):
+        return code
+    raise ValueError(f'"{name[:80]}" is not a country that Roamkin knows; use its two-letter ISO code')
+
+
+def country_name(code: str) -> str:
+    country = pycountry.countries.get(alpha_2=code)
+    if country is None or code in ("BN", "CD", "FM", "PS", "RU", "VA"):  # ISO's names for these are stiff.
+        return _EVERYDAY_NAMES.get(code, [code])[0]
+    name: str = getattr(country, "common_name", country.name)
+    return name
+
+
+@cache
+def all_countries() -> list[tuple[str, str]]:
+    """Codes and names, in the order of the names."""
+    return sorted(
+        ((code, country_name(code)) for code in set(_codes().values())), key=lambda pair: fold(pair[1])
+    )

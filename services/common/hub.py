@@ -1,0 +1,37 @@
+"""Pretrained models on the Hugging Face hub, fetched at start-up and never during a request."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+from .problems import Unavailable
+
+
+@dataclass(frozen=True)
+class HubModel:
+    name: str
+    revision: str
+    files: tuple[str, ...]
+
+    def _cached(self, file: str) -> Path | None:
+        path = try_to_load_from_cache(self.name, file, revision=self.revision)
+        return Path(path) if isinstance(path, str) else None
+
+    def download(self) -> None:
+        """Fetch, with a progress bar, whatever the cache lacks."""
+        for file in self.files:
+            if self._cached(file):
+                continue
+            try:
+                hf_hub_download(self.name, file, revision=self.revision)
+            except Exception as error:  # The hub client lets its HTTP library's own errors through.
+                raise Unavailable(
+                    f"Could not download the model {self.name} ({type(error).__name__}); "
+                    "check the network and the free disk space, then try again."
+                ) from error
+
+    def path(self, file: str) -> Path:
+        if path := self._cached(file):
+            return path
+        raise Unavailable(f"The model {self.name} has not been downloaded; `roamkin up` fetches it.")

@@ -1,0 +1,88 @@
+"""Long work as rows. The row is the truth; a message in Redis only says when to look at it."""
+
+import uuid
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+from sqlalchemy import BigInteger, Identity, Index, Text, func, select
+from sqlalchemy.orm import Mapped, mapped_column
+
+from .broker import send
+from .database import Table, transaction
+from .logs import request_id
+from .paging import Page, Paging
+from .problems import Problem, Unavailable
+from .schemas import Output
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+UNFINISHED = ("queued", "running")
+_NUMBER = TypeAdapter[int](Annotated[int, Field(ge=0, lt=2**63)])
+
+
+class JobRow(Table):
+    __tablename__ = "jobs"
+    __table_args__ = (Index("jobs_by_state", "state"), {"schema": "common"})
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=lambda: uuid.uuid4().hex)
+    number: Mapped[int] = mapped_column(BigInteger, Identity(), unique=True)
+    kind: Mapped[str]
+    state: Mapped[State] = mapped_column(Text, default="queued")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    attempts: Mapped[int] = mapped_column(default=0)
+    options: Mapped[dict[str, Any]]
+    file: Mapped[bytes | None] = mapped_column(deferred=True)
+    checkpoint: Mapped[dict[str, Any] | None]
+    result: Mapped[dict[str, Any] | None]
+    error: Mapped[str | None]
+    request_id: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    finished_at: Mapped[datetime | None]
+
+
+class Job(Output):
+    id: str
+    kind: str
+    state: State
+    progress: float = Field(description="From 0 to 1")
+    result: dict[str, Any] | None
+    error: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Jobs(Page[Job]):
+    pass
+
+
+def start_job(kind: str, options: dict[str, Any], file: bytes | None = None) -> Job:
+    """Record a job of a kind such as `places.import`, then tell that service's workers."""
+    with transaction() as db:
+        row = JobRow(kind=kind, options=options, file=file, request_id=request_id())
+        db.add(row)
+        db.flush()
+        job = Job.model_validate(row)
+    with suppress(Unavailable):  # The workers' sweep finds it when Redis is back.
+        announce(kind, job.id)
+    return job
+
+
+def announce(kind: str, job_id: str) -> None:
+    send(f"{kind.partition('.')[0]}.run_job", job_id)
+
+
+def find_job(job_id: str) -> Job:
+    with transaction() as db:
+        if row := db.get(JobRow, job_id):
+            return Job.model_validate(row)
+    raise Problem(404, f'There is no job "{job_id}".')
+
+
+def newest_jobs(paging: Paging) -> Jobs:
+    query = select(JobRow).order_by(JobRow.number.desc()).limit(paging.limit + 1)
+    if (before := paging.position(_NUMBER)) is not None:
+        query = query.where(JobRow.number < before)
+    with transaction() as db:
+        rows, cursor = paging.cut(db.scalars(query).all(), lambda row: row.number)
+        return Jobs(items=[Job.model_validate(row) for row in rows], next=cursor)

@@ -1,0 +1,37 @@
+"""Building blocks of requests and replies."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+
+class Input(BaseModel):
+    """A request. An unknown field is refused, since a misspelt filter would otherwise do nothing."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Output(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("must not hold a NUL character")
+    return text
+
+
+Storable = Annotated[str, AfterValidator(_storable)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300), AfterValidator(_storable)]
+Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]
+
+
+def faults(error: ValidationError) -> list[dict[str, Any]]:
+    return [
+        {"field": ".".join(map(str, fault["loc"])), "message": fault["msg"].removeprefix("Value error, ")}
+        for fault in error.errors(include_input=False)[:20]
+    ]
+
+
+class IdPath(Input):
+    id: Storable

@@ -1,0 +1,56 @@
+"""Settings, read from `ROAMKIN_*` environment variables."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from .problems import Problem
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ROAMKIN_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("roamkin"))
+    database_url: str | None = None
+    redis_url: str | None = None
+    service_token: str | None = None
+    profiler_url: str | None = None
+    places_url: str | None = None
+    nlp_url: str | None = None
+
+    device: Literal["auto", "cpu"] = "auto"
+    precision: Literal["auto", "fp32"] = "auto"
+    profiler_heads: Path | None = None
+    web_sources: Annotated[list[str] | None, NoDecode] = None
+
+    url: str | None = None
+    api_key: str | None = None
+
+    @field_validator("home", "profiler_heads")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().resolve()
+
+    @field_validator("web_sources", mode="before")
+    @classmethod
+    def _split(cls, names: str | None) -> list[str] | None:
+        return names.replace(",", " ").split() if names else None
+
+    def required(self, name: str) -> str:
+        value: str | None = getattr(self, name)
+        if value is None:
+            raise Problem(500, f"Set ROAMKIN_{name.upper()}, or start the system with `roamkin up`.")
+        return value
+
+
+@cache
+def settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise Problem(500, f"ROAMKIN_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
