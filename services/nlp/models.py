@@ -1,0 +1,9 @@
+"""The pretrained models that this service runs."""
+
+from ..common.hub import HubModel
+
+SENTENCE_ENCODER = HubModel(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ("config.json", "tokenizer.json", "model.safetensors"),
+)

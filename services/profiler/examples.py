@@ -1,0 +1,85 @@
+"""The labelled pictures and texts that heads are fitted and measured on."""
+
+import io
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from pydantic import ValidationError
+
+from ..common.arrays import Matrix
+from ..common.factors import FACTORS, Factors, place_words
+from ..common.problems import Invalid
+from ..common.tables import Columns, read_table
+from .encoder import ClipEncoder
+from .fitting import FOLDS
+from .heads import ConceptBank
+from .pictures import read_pictures
+
+LABELS = Path(__file__).with_name("labels")
+
+
+def _records(path: Path, *names: str) -> Iterator[dict[str, str]]:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise Invalid(f"Cannot read {path}: {error.strerror}.") from error
+    for row in read_table(path.name, content, Columns(dict.fromkeys(names, ()), required=names)).rows:
+        if row.fault:
+            raise Invalid(f"{path} line {row.line}: {row.fault}.")
+        yield {name: row.fields.get(name, "") for name in names}
+
+
+def _labels(file: str, key: str) -> dict[str, list[float]]:
+    """A label is seven digits from 0 to 4, in the order of FACTORS."""
+    return {
+        row[key]: [int(digit) / 4 for digit in row["scores"]]
+        for row in _records(LABELS / file, key, "scores")
+    }
+
+
+def concept_bank(encoder: ClipEncoder) -> ConceptBank:
+    loadings = _labels("concepts.csv", "concept")
+    vectors = encoder.texts([f"a photo of {name}." for name in loadings])
+    return ConceptBank(list(loadings), vectors, np.array(list(loadings.values())))
+
+
+def labelled_texts(encoder: ClipEncoder, catalogues: Iterable[tuple[str, Path]]) -> tuple[Matrix, Matrix]:
+    """Concepts, travellers' sentences, and the rows of each named catalogue file that have a label."""
+    labelled = _labels("concepts.csv", "concept") | _labels("sentences.csv", "text")
+    for name, path in catalogues:
+        labels = _labels(f"{name}.csv", "id")
+        for row in _records(path, "id", "name", "type", "description"):
+            if row["id"] in labels:
+                labelled[place_words(row["name"], row["type"], row["description"])] = labels[row["id"]]
+    return encoder.texts(list(labelled)), np.array(list(labelled.values()))
+
+
+@dataclass(frozen=True)
+class Destination:
+    scores: Factors
+    photos: list[Path]
+
+    def encode(self, encoder: ClipEncoder) -> Matrix:
+        return encoder.pictures(
+            read_pictures([(str(path), io.BytesIO(path.read_bytes())) for path in self.photos])
+        )
+
+
+def destinations(folder: Path) -> list[Destination]:
+    """Scores from `FOLDER.csv`, and each destination's photos from `FOLDER/<id>/`."""
+    table = folder.with_name(f"{folder.name}.csv")
+    found = []
+    for row in _records(table, "id", *FACTORS):
+        album = folder / row.pop("id")
+        photos = sorted(path for path in album.glob("[!.]*") if path.is_file() and path.name != "Thumbs.db")
+        if not photos:
+            raise Invalid(f"{table} lists {album.name}, but there are no photos in {album}.")
+        try:
+            found.append(Destination(Factors.model_validate(row), photos))
+        except ValidationError:
+            raise Invalid(f"{table}: the scores of {album.name} must be numbers from 0 to 1.") from None
+    if len(found) < 2 * FOLDS:
+        raise Invalid(f"{table} lists {len(found)} destinations; cross-validation needs {2 * FOLDS} or more.")
+    return found

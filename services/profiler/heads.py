@@ -1,0 +1,121 @@
+"""The seven heads: from a CLIP vector to factors and concepts."""
+
+import hashlib
+import io
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from ..common.arrays import Matrix, Vector
+from ..common.problems import Invalid
+from ..common.settings import settings
+
+SHIPPED = Path(__file__).with_name("heads.npz")
+CLIP_SHARPNESS = 100
+"""The factor by which CLIP was trained to multiply cosines before a softmax."""
+
+
+@dataclass(frozen=True)
+class ConceptBank:
+    """Things that a picture can show, and the factors that each stands for."""
+
+    names: list[str]
+    vectors: Matrix
+    loadings: Matrix
+
+    def shares(self, pictures: Matrix) -> Matrix:
+        """How much each picture shows each concept; a row sums to one."""
+        shares: Matrix = softmax(CLIP_SHARPNESS * pictures @ self.vectors.T, axis=1)
+        return shares
+
+    def log_odds(self, shares: Matrix) -> Matrix:
+        """The factors that the concepts alone suggest, kept off 0 and 1 so that they can be corrected."""
+        odds: Matrix = logit(0.05 + 0.9 * shares @ self.loadings)
+        return odds
+
+    def shown(self, shares: Vector) -> list[str]:
+        """Up to three concepts, the likeliest first."""
+        best = np.argsort(-shares)[:3]
+        return [self.names[index] for index in best if shares[index] >= shares[best[0]] / 3]
+
+    def about_travel(self, name: str) -> bool:
+        return bool(self.loadings[self.names.index(name)].any())
+
+
+@dataclass(frozen=True)
+class PictureHead:
+    """The concepts' factors, corrected by what was learnt from scored destinations.
+
+    Destination photos hold no wine, clubs or sport, so the correction fades for a picture whose
+    concepts were rare among them.
+    """
+
+    weights: Matrix
+    bias: Vector
+    familiarity: Vector
+
+    def factors(self, pictures: Matrix, bank: ConceptBank) -> Matrix:
+        shares = bank.shares(pictures)
+        correction = (shares @ self.familiarity)[:, None] * (pictures @ self.weights + self.bias)
+        factors: Matrix = expit(bank.log_odds(shares) + correction)
+        return factors
+
+
+@dataclass(frozen=True)
+class TextHead:
+    """A network with one hidden layer."""
+
+    hidden_weights: Matrix
+    hidden_bias: Vector
+    weights: Matrix
+    bias: Vector
+
+    def factors(self, texts: Matrix) -> Matrix:
+        hidden = np.maximum(texts @ self.hidden_weights + self.hidden_bias, 0)
+        factors: Matrix = np.clip(hidden @ self.weights + self.bias, 0, 1)
+        return factors
+
+
+_PARTS: dict[str, Any] = {"bank": ConceptBank, "picture": PictureHead, "text": TextHead}
+
+
+@dataclass(frozen=True)
+class Heads:
+    encoder: str
+    bank: ConceptBank
+    picture: PictureHead
+    text: TextHead
+    version: str = ""
+
+    @property
+    def model(self) -> str:
+        return f"{self.encoder}+heads-{self.version}"
+
+    def save(self, path: Path) -> None:
+        arrays: dict[str, Any] = {"encoder": self.encoder}
+        for part, kind in _PARTS.items():
+            for field in fields(kind):
+                value = np.asarray(getattr(getattr(self, part), field.name))
+                arrays[f"{part}.{field.name}"] = (
+                    value.astype(np.float32) if value.dtype.kind == "f" else value
+                )
+        with path.open("wb") as file:
+            np.savez_compressed(file, **arrays)
+
+    @classmethod
+    def load(cls, path: Path | None = None) -> Self:
+        path = path or settings().profiler_heads or SHIPPED
+        try:
+            content = path.read_bytes()
+            arrays = dict(np.load(io.BytesIO(content)))
+            arrays["bank.names"] = arrays["bank.names"].tolist()
+            parts = {
+                part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
+                for part, kind in _PARTS.items()
+            }
+        except (OSError, ValueError, KeyError, EOFError) as error:
+            raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
+        return cls(str(arrays["encoder"]), **parts, version=hashlib.sha256(content).hexdigest()[:8])

@@ -1,0 +1,30 @@
+"""The encoder and its heads together."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..common.arrays import Encoded
+from ..common.runtime import Runtime
+from .encoder import ClipEncoder
+from .heads import Heads
+from .models import clip_model
+from .pictures import Pixels
+
+
+class Profiler:
+    def __init__(self, heads: Heads, runtime: Runtime) -> None:
+        self.heads = heads
+        self.encoder = ClipEncoder(clip_model(heads.encoder), runtime)
+
+    def score_pictures(self, pixels: Pixels) -> dict[str, Any]:
+        vectors, bank = self.encoder.pictures(pixels), self.heads.bank
+        concepts = [bank.shown(shares) for shares in bank.shares(vectors)]
+        return {
+            "factors": self.heads.picture.factors(vectors, bank).tolist(),
+            "concepts": concepts,
+            "themes": [shown[0] for shown in concepts if bank.about_travel(shown[0])],
+            "model": self.heads.model,
+        }
+
+    def score_texts(self, texts: Sequence[str]) -> Encoded:
+        return Encoded(self.heads.text.factors(self.encoder.texts(texts)), self.heads.model)

@@ -1,0 +1,95 @@
+"""The profile routes."""
+
+from collections import Counter
+from typing import Literal
+from urllib.parse import quote
+
+import numpy as np
+from pydantic import Field
+
+from ..common.arrays import Encoded
+from ..common.broker import Call
+from ..common.callers import SERVICE, caller
+from ..common.factors import Factors, Prediction
+from ..common.peers import ask
+from ..common.problems import Invalid, Problem, answer
+from ..common.schemas import Input, Name, Output, Sentence
+from ..common.uploads import Uploads, file_name
+from ..common.web import routes
+from .aggregation import Aggregation, aggregate
+from .pictures import read_pictures
+
+api = routes("Profiles")
+
+
+class CollectionForm(Input):
+    pictures: Uploads = []
+    method: Literal["default", "paper"] = "default"
+
+
+class ProfileForm(CollectionForm):
+    aggregation: Aggregation = Field("avg", description="`rwa` weighs earlier pictures more")
+    user: Name = Field("", description="Makes the result this user's profile")
+
+
+class TextForm(Input):
+    text: Sentence
+    user: Name = Field("", description="Makes the result this user's profile")
+
+
+class Picture(Output):
+    factors: Factors
+    concepts: list[str]
+
+
+class Profile(Prediction):
+    pictures: list[Picture] = []
+
+
+@api.post("/profiles", responses={200: Profile})
+def profile_pictures(form: ProfileForm) -> Profile:
+    """Make a traveller's profile from three to seven pictures, best first"""
+    return _store(_profile(form, range(3, 8), form.aggregation), form.user)
+
+
+@api.post("/profiles/collection", responses={200: Profile})
+def profile_collection(form: CollectionForm) -> Profile:
+    """Make the profile of a place or an album from 1 to 64 pictures"""
+    return _profile(form, range(1, 65), "avg")
+
+
+@api.post("/profiles/text", responses={200: Profile})
+def profile_text(body: TextForm) -> Profile:
+    """Make a profile from a sentence"""
+    scored = Encoded.unpack(Call("profiler.score_texts", [body.text]).result())
+    return _store(Profile(factors=Factors.of(scored.rows[0]), model=scored.model), body.user)
+
+
+def _profile(form: CollectionForm, counts: range, aggregation: Aggregation) -> Profile:
+    if form.method == "paper":
+        raise Problem(
+            409, "method=paper needs the paper's seven fine-tuned ResNet-50s, and none are trained here."
+        )
+    files = [
+        (file_name(file) or f"Picture {rank}", file.stream) for rank, file in enumerate(form.pictures, 1)
+    ]
+    if len(files) not in counts:
+        names = f" ({', '.join(name for name, _ in files)})" if 0 < len(files) <= 10 else ""
+        raise Invalid(f"Send {counts[0]} to {counts[-1]} pictures; this request has {len(files)}{names}.")
+    scored = Call("profiler.score_pictures", read_pictures(files).tobytes()).result()
+    return Profile(
+        factors=Factors.of(aggregate(np.array(scored["factors"]), aggregation)),
+        concepts=[theme for theme, _ in Counter(scored["themes"]).most_common(7)],
+        model=scored["model"],
+        pictures=[
+            Picture(factors=Factors.of(factors), concepts=concepts)
+            for factors, concepts in zip(scored["factors"], scored["concepts"], strict=True)
+        ],
+    )
+
+
+def _store(profile: Profile, user: str) -> Profile:
+    if user:
+        target = f"/internal/users/{quote(caller().user_id(user))}/prediction"
+        answer(ask("places", "PUT", target, SERVICE, json=profile.model_dump(exclude={"pictures"})))
+    return profile

@@ -1,0 +1,44 @@
+"""The profiler worker."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..common.logs import log
+from ..common.workers import worker_app
+from .pictures import SIDE
+
+if TYPE_CHECKING:
+    from .profiler import Profiler
+
+
+@cache
+def profiler() -> "Profiler":
+    # Imported here so that a batch worker with nothing to do stays small.
+    from ..common.runtime import Runtime
+    from .heads import Heads
+    from .profiler import Profiler
+
+    return Profiler(Heads.load(), Runtime.best())
+
+
+@cache
+def warm_up() -> None:
+    loaded = profiler()
+    loaded.score_pictures(np.zeros((3, SIDE, SIDE, 3), np.uint8))
+    loaded.score_texts(["a first text is slow"])
+    log.info("model loaded", model=loaded.heads.model, runtime=str(loaded.encoder.runtime))
+
+
+app = worker_app("profiler", warm_up)
+
+
+@app.task(name="profiler.score_pictures")
+def score_pictures(pixels: bytes) -> dict[str, Any]:
+    return profiler().score_pictures(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3))
+
+
+@app.task(name="profiler.score_texts")
+def score_texts(texts: list[str]) -> dict[str, Any]:
+    return profiler().score_texts(texts).pack()
