@@ -1,0 +1,53 @@
+"""Hands API requests to the service that owns them."""
+
+from collections.abc import Iterator
+from functools import partial
+from urllib.parse import quote
+
+from flask import Blueprint, Response, request
+from urllib3 import BaseHTTPResponse
+
+from ..common.callers import caller
+from ..common.peers import ask
+from ..common.web import API, MEGABYTE
+
+OWNERS = {
+    "profiler": ["profiles"],
+    "places": ["places", "recommendations", "sources", "users", "imports"],
+    "nlp": ["text"],
+}
+_RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
+
+proxy = Blueprint("proxy", __name__, url_prefix=API)
+
+
+def relay(service: str, target: str) -> BaseHTTPResponse:
+    """Send the current request on, as its body arrives; the gateway never holds or parses an upload."""
+    headers = {
+        name: value for name in ("Content-Type", "Content-Length") if (value := request.headers.get(name))
+    }
+    body: Iterator[bytes] | None = None
+    if request.content_length or "Transfer-Encoding" in request.headers:
+        body = iter(partial(request.stream.read, MEGABYTE), b"")
+    return ask(service, request.method, target, caller(), body=body, headers=headers)
+
+
+def _forward(service: str, rest: str = "") -> Response:
+    query = quote(request.query_string, safe="%&=+")
+    reply = relay(service, f"{quote(request.path)}?{query}")
+    return Response(
+        reply.data,
+        reply.status,
+        {name: reply.headers[name] for name in _RETURNED_HEADERS if name in reply.headers},
+    )
+
+
+def _route(service: str) -> None:
+    view = partial(_forward, service)
+    for prefix in OWNERS[service]:
+        for rule in (f"/{prefix}", f"/{prefix}/<path:rest>"):
+            proxy.add_url_rule(rule, service, view, methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
+
+
+for owner in OWNERS:
+    _route(owner)

@@ -1,0 +1,40 @@
+"""The API routes that the gateway answers itself."""
+
+from ..common.jobs import Job, Jobs, find_job, newest_jobs
+from ..common.paging import Paging
+from ..common.schemas import IdPath
+from ..common.web import routes
+from .keys import KeyRequest, Keys, NewKey, create_key, list_keys, revoke_key
+
+operator_api = routes("Keys and jobs", only="operator")
+
+
+@operator_api.post("/keys", responses={201: NewKey})
+def post_key(body: KeyRequest) -> tuple[NewKey, int]:
+    """Make an API key"""
+    return create_key(body), 201
+
+
+@operator_api.get("/keys", responses={200: Keys})
+def get_keys(query: Paging) -> Keys:
+    """List the keys that work"""
+    return list_keys(query)
+
+
+@operator_api.delete("/keys/<id>", responses={204: None})
+def delete_key(path: IdPath) -> tuple[str, int]:
+    """Revoke a key"""
+    revoke_key(path.id)
+    return "", 204
+
+
+@operator_api.get("/jobs", responses={200: Jobs})
+def get_jobs(query: Paging) -> Jobs:
+    """List jobs, newest first"""
+    return newest_jobs(query)
+
+
+@operator_api.get("/jobs/<id>", responses={200: Job})
+def get_job(path: IdPath) -> Job:
+    """Get a job's state, progress and result"""
+    return find_job(path.id)

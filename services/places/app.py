@@ -1,0 +1,9 @@
+"""The places service's HTTP app."""
+
+from ..common.database import check_database
+from ..common.web import App, service_app
+from .routes import api, internal_api, operator_api
+
+
+def create_app() -> App:
+    return service_app("places", check_database, api, operator_api, internal_api)

@@ -1,0 +1,132 @@
+"""Reading the catalogue: one place, filters, and search by name."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
+from sqlalchemy import ColumnElement, case, func, literal, select, tuple_
+from sqlalchemy.orm import Session
+
+from ..common.callers import Caller
+from ..common.catalogue import PlaceType
+from ..common.countries import country_code
+from ..common.factors import Factors
+from ..common.ids import SourceName, fold
+from ..common.paging import Page, Paging
+from ..common.problems import Problem
+from ..common.schemas import Input, Name, Output, Storable
+from .tables import PlaceRow
+
+
+class PlaceFields(Output):
+    """What a source says of a place."""
+
+    id: str
+    source: str
+    name: str
+    type: PlaceType
+    city: str | None = None
+    country: str | None = None
+    description: str | None = None
+    rating: float | None = None
+    ranking: int | None = None
+    ranking_out_of: int | None = None
+    review_count: int | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    attributes: dict[str, Any] = {}
+
+
+class Place(PlaceFields):
+    factors: Annotated[
+        Factors,
+        BeforeValidator(lambda value: value if isinstance(value, Factors | dict) else Factors.of(value)),
+    ]
+    factors_model: str
+
+
+class Places(Page[Place]):
+    pass
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+OneOrMore = BeforeValidator(_listed)
+
+
+class Filters(Input):
+    type: Annotated[list[PlaceType], Field(max_length=100), OneOrMore] = []
+    country: Annotated[
+        list[Annotated[Name, AfterValidator(country_code)]], Field(max_length=300), OneOrMore
+    ] = []
+    city: Annotated[list[Name], Field(max_length=1000), OneOrMore] = []
+    source: Annotated[list[SourceName], Field(max_length=100), OneOrMore] = []
+
+    def conditions(self, caller: Caller) -> list[ColumnElement[bool]]:
+        wanted: list[tuple[Any, Sequence[str]]] = [
+            (PlaceRow.type, self.type),
+            (PlaceRow.country, self.country),
+            (PlaceRow.city_key, [fold(city) for city in self.city]),
+            (PlaceRow.source, self.source),
+        ]
+        return [*visible_to(caller), *(column.in_(values) for column, values in wanted if values)]
+
+
+def visible_to(caller: Caller) -> list[ColumnElement[bool]]:
+    return [] if caller.sources is None else [PlaceRow.source.in_(caller.sources)]
+
+
+def find_place(db: Session, caller: Caller, place_id: str) -> PlaceRow:
+    if place := db.scalar(select(PlaceRow).where(PlaceRow.id == place_id, *visible_to(caller))):
+        return place
+    raise Problem(404, f'There is no place "{place_id}".')
+
+
+class Search(Filters, Paging):
+    q: Name = Field("", description="Words of the name, in any case and with or without accents")
+
+
+_SEARCH_POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=3)], Storable, Storable])
+
+
+def search_places(db: Session, caller: Caller, search: Search) -> Places:
+    """The whole name first, then names that start with the query, then the rest; each alphabetically."""
+    words, name = fold(search.q), PlaceRow.name_key
+    closeness: ColumnElement[int] = literal(0) + 0
+    query = select(PlaceRow).where(*search.conditions(caller))
+    if words:
+        closeness = case(
+            (name == words, 0), (name.startswith(words), 1), (name.contains(f" {words}"), 2), else_=3
+        )
+        query = query.where(*(name.contains(word) for word in words.split()))
+    elif search.q:
+        query = query.where(PlaceRow.name.contains(search.q, autoescape=True))
+    order = (closeness, name, PlaceRow.id)
+    if after := search.position(_SEARCH_POSITION):
+        query = query.where(tuple_(*order) > after)
+    found = db.execute(query.add_columns(closeness).order_by(*order).limit(search.limit + 1)).all()
+    rows, cursor = search.cut(found, lambda row: (row[1], row[0].name_key, row[0].id))
+    return Places(items=[Place.model_validate(row[0]) for row in rows], next=cursor)
+
+
+class Source(Output):
+    name: str
+    places: int
+
+
+class Sources(Page[Source]):
+    pass
+
+
+def list_sources(db: Session, caller: Caller, paging: Paging) -> Sources:
+    after = paging.position(TypeAdapter(Storable)) or ""
+    query = select(PlaceRow.source.label("name"), func.count().label("places"))
+    query = (
+        query.where(PlaceRow.source > after, *visible_to(caller))
+        .group_by(PlaceRow.source)
+        .order_by(PlaceRow.source)
+    )
+    rows, cursor = paging.cut(db.execute(query.limit(paging.limit + 1)).all(), lambda row: row.name)
+    return Sources(items=[Source.model_validate(row) for row in rows], next=cursor)

@@ -1,0 +1,157 @@
+"""Places that fit whatever is known of a traveller."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, TypeAdapter
+from sqlalchemy import ColumnElement, Float, case, func, select
+from sqlalchemy.orm import Session
+
+from ..common.arrays import Encoded, Matrix
+from ..common.broker import Call
+from ..common.callers import Caller
+from ..common.database import transaction
+from ..common.factors import Concepts, Factors
+from ..common.paging import Page, Paging, cursor_at
+from ..common.problems import Problem
+from ..common.schemas import Name, Sentence
+from .catalogue import Filters, Place, find_place
+from .profiles import find_profile
+from .tables import PlaceRow
+from .taste import FULL_STRENGTH, Cue, Taste
+from .variety import varied_order
+
+DEPTH = 1000
+WORDS_WEIGHT = 0.6
+CONCEPTS_WEIGHT = 0.4
+_POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=DEPTH)], Annotated[int, Field(ge=0, lt=2**63)]])
+
+
+class Wish(Filters, Paging):
+    factors: Factors | None = None
+    concepts: Concepts = Field([], description="What the traveller's pictures show, from their profile")
+    text: Sentence | None = None
+    liked: list[Name] = Field([], max_length=50, description="Ids of places")
+    user: Name | None = Field(None, description="Their stored profile is used unless `factors` is given")
+    exclude: list[Name] = Field([], max_length=10_000, description="Ids of places")
+    method: Literal["default", "paper"] = "default"
+    limit: int = Field(10, ge=1, le=200)
+
+
+class Recommendation(Place):
+    score: float = Field(
+        description="From 0 to 1. A place much like one above it may come after a lower score."
+    )
+    reasons: list[str]
+
+
+class Recommendations(Page[Recommendation]):
+    personal: bool = Field(description="False when nothing is known of the traveller")
+
+
+def recommend(caller: Caller, wish: Wish) -> Recommendations:
+    if wish.method == "paper":
+        raise Problem(409, "method=paper needs travellers' pairs of similar places, and there are none here.")
+    taste = _taste(caller, wish)
+    with transaction() as db:
+        # Later pages leave out places added since the first, which would shift the order.
+        start, newest = wish.position(_POSITION) or (0, db.scalar(select(func.max(PlaceRow.number))) or 0)
+        conditions = [
+            *wish.conditions(caller),
+            PlaceRow.number <= newest,
+            PlaceRow.id.not_in(wish.exclude + wish.liked),
+        ]
+        items, more = _page(db, taste, conditions, start, start + wish.limit)
+    cursor = cursor_at((start + wish.limit, newest)) if more else None
+    return Recommendations(items=items, next=cursor, personal=bool(taste.cues) or bool(np.any(taste.factors)))
+
+
+def _taste(caller: Caller, wish: Wish) -> Taste:
+    factors, concepts = wish.factors, wish.concepts
+    user_id = caller.user_id(wish.user) if wish.user else None
+    with transaction() as db:
+        if user_id and not factors and (profile := find_profile(db, user_id)):
+            factors, concepts = profile.factors, concepts or profile.concepts()
+        liked = [find_place(db, caller, place_id) for place_id in wish.liked]
+        liked_cues = [
+            (place.meaning_model, Cue(np.array(place.meaning), f"Like {place.name}, which you liked"))
+            for place in liked
+        ]
+    profiles = [factors.scores()] if factors else []
+    if liked:
+        profiles.append(np.mean([place.factors for place in liked], axis=0))
+    phrases = {concept: f"Like your pictures of {concept}" for concept in concepts}
+    if wish.text:
+        phrases[wish.text] = "Close to what you described"
+        profiles.append(Encoded.unpack(Call("profiler.score_texts", [wish.text]).result()).rows[0].tolist())
+    cues, model = [], liked[0].meaning_model if liked else ""
+    if phrases:
+        encoded = Encoded.unpack(Call("nlp.embed", list(phrases)).result())
+        cues, model = [Cue(*pair) for pair in zip(encoded.rows, phrases.values(), strict=True)], encoded.model
+    cues += [cue for made_by, cue in liked_cues if made_by == model]
+    weight = WORDS_WEIGHT if wish.text or liked else CONCEPTS_WEIGHT
+    return Taste(np.mean(profiles, axis=0) if profiles else None, cues, model, weight)
+
+
+def _score(taste: Taste) -> ColumnElement[float]:
+    """The cosine of the factors, marked down for a bland place, blended with the closest cue."""
+    length = func.greatest(func.vector_norm(PlaceRow.factors), FULL_STRENGTH, type_=Float)
+    fit: ColumnElement[float] = -PlaceRow.factors.max_inner_product(taste.direction()) / length
+    if not taste.cues:
+        return fit
+    meaning = func.greatest(
+        0, *(-PlaceRow.meaning.max_inner_product(cue.meaning) for cue in taste.cues), type_=Float
+    )
+    weight = taste.meaning_weight if taste.factors is not None else 1
+    return case(
+        (PlaceRow.meaning_model == taste.meaning_model, (1 - weight) * fit + weight * meaning), else_=fit
+    )
+
+
+def _page(
+    db: Session, taste: Taste, conditions: list[ColumnElement[bool]], start: int, end: int
+) -> tuple[list[Recommendation], bool]:
+    best = select(PlaceRow.id, _score(taste).label("score")).where(*conditions)
+    pool = best.order_by(best.selected_columns.score.desc(), PlaceRow.id).limit(DEPTH).subquery()
+    details = (
+        PlaceRow.city_key,
+        PlaceRow.name_key,
+        PlaceRow.meaning_model,
+        func.halfvec_send(PlaceRow.meaning).label("meaning"),
+    )
+    query = (
+        select(pool, *details)
+        .join(PlaceRow, PlaceRow.id == pool.c.id)
+        .order_by(pool.c.score.desc(), pool.c.id)
+    )
+    candidates = db.execute(query).all()
+    if not candidates:
+        return [], False
+    model = taste.meaning_model or candidates[0].meaning_model
+    meanings = _meanings(candidates, model)
+    scores = np.array([row.score for row in candidates])
+    cities, names = [row.city_key for row in candidates], [row.name_key for row in candidates]
+    picks = varied_order(scores, meanings, cities, names, end)[start:]
+    rows = db.scalars(select(PlaceRow).where(PlaceRow.id.in_(candidates[pick].id for pick in picks)))
+    places = {row.id: Place.model_validate(row) for row in rows}
+    items = [
+        Recommendation(
+            **dict(place),
+            score=round(min(scores[pick], 1), 4),
+            reasons=taste.reasons(np.array(place.factors.scores()), meanings[pick]),
+        )
+        for pick in picks
+        if (place := places.get(candidates[pick].id))
+    ]
+    return items, end < len(candidates)
+
+
+def _meanings(candidates: Any, model: str) -> Matrix:
+    """Rows from pgvector's binary form, far quicker to read than its text. Another model's are zero."""
+    ours = {at: bytes(row.meaning)[4:] for at, row in enumerate(candidates) if row.meaning_model == model}
+    vectors = (
+        np.frombuffer(b"".join(ours.values()), ">f2").reshape(len(ours), -1) if ours else np.zeros((0, 1))
+    )
+    meanings = np.zeros((len(candidates), vectors.shape[1]), np.float32)
+    meanings[list(ours)] = vectors
+    return meanings

@@ -1,0 +1,54 @@
+"""What a traveller is looking for, and why a place answers it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..common.arrays import Vector
+from ..common.factors import FACTORS, TITLES
+
+FULL_STRENGTH = 1.2
+"""The length of the factors of a place that is ideal for someone. Blander places fit in proportion."""
+CLOSE_MEANING = 0.4
+"""The cosine from which a description can be said to be about a phrase."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Something in words that places are compared with, and the reason to give when one is close."""
+
+    meaning: Vector
+    reason: str
+
+
+@dataclass(frozen=True)
+class Taste:
+    factors: Vector | None = None
+    cues: list[Cue] = field(default_factory=list)
+    meaning_model: str = ""
+    meaning_weight: float = 0
+
+    def direction(self) -> Vector:
+        """The profile's shape as a unit vector. Half its lowest factor is taken off, to sharpen it."""
+        shape = (
+            np.ones(len(FACTORS))
+            if self.factors is None or not self.factors.any()
+            else self.factors - self.factors.min() / 2
+        )
+        direction: Vector = shape / np.linalg.norm(shape)
+        return direction
+
+    def reasons(self, factors: Vector, meaning: Vector) -> list[str]:
+        reasons = []
+        if self.cues and meaning.any():
+            cue = max(self.cues, key=lambda cue: float(cue.meaning @ meaning))
+            if cue.meaning @ meaning >= CLOSE_MEANING:
+                reasons.append(cue.reason)
+        strongest = TITLES[FACTORS[int(factors.argmax())]]
+        if self.factors is None or not self.factors.any():
+            return reasons or [f"Not personal yet: a pick for {strongest}"]
+        wanted = (self.factors >= 0.6 * self.factors.max()) & (factors >= 0.5)
+        shared = [TITLES[FACTORS[at]] for at in np.argsort(-self.factors * factors) if wanted[at]]
+        if shared:
+            reasons.append(f"Strong on {' and '.join(shared[:2])}, like your profile")
+        return reasons or [f"The closest match left; it leans to {strongest}"]
