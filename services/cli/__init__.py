@@ -1,0 +1,1 @@
+"""The `roamkin` command: a client of the API, and the local launcher."""

@@ -1,0 +1,96 @@
+"""The API, as the commands call it."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import urllib3
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from ..common.problems import Problem, Unavailable, answer
+from ..common.settings import settings
+from .terminal import messages
+
+OUTAGE_SECONDS = 60
+
+
+def address_file(home: Path) -> Path:
+    """Where a running local stack leaves its address and an operator key."""
+    return home / "address.json"
+
+
+@dataclass(frozen=True)
+class Client:
+    url: str
+    key: str
+
+    @classmethod
+    def find(cls) -> Self:
+        """The server that the settings name, else the one running from the data folder."""
+        given = settings()
+        if given.url:
+            return cls(given.url.rstrip("/"), given.required("api_key"))
+        try:
+            local = json.loads(address_file(given.home).read_bytes())
+        except FileNotFoundError:
+            raise Unavailable(
+                f"Roamkin is not running from {given.home}. Start it with `roamkin up`, "
+                "or set ROAMKIN_URL and ROAMKIN_API_KEY."
+            ) from None
+        return cls(local["url"], given.api_key or local["key"])
+
+    def call(self, method: str, path: str, **request: Any) -> Any:
+        try:
+            reply = urllib3.request(
+                method,
+                f"{self.url}/api/v1{path}",
+                headers={"Authorization": f"Bearer {self.key}"},
+                timeout=urllib3.Timeout(connect=10, read=300),
+                retries=False,
+                **request,
+            )
+        except urllib3.exceptions.HTTPError as error:
+            raise Unavailable(f"Roamkin does not answer at {self.url}. Is it running?") from error
+        return answer(reply)
+
+    def all(self, path: str) -> Iterator[dict[str, Any]]:
+        """The items of every page of a list."""
+        query = {"limit": "200"}
+        while True:
+            page = self.call("GET", path, fields=query)
+            yield from page["items"]
+            if not page["next"]:
+                return
+            query["cursor"] = page["next"]
+
+    def follow(
+        self, job: dict[str, Any], label: str, meanwhile: Callable[[], None] = lambda: None
+    ) -> dict[str, Any]:
+        """Show a job's progress until it ends, and return its result. A short outage is waited out."""
+        columns = (TextColumn(label, markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+        last_answer, pause, tenths = time.monotonic(), 0.05, 0
+        with Progress(*columns, console=messages, disable=not messages.is_terminal) as progress:
+            bar = progress.add_task("", total=1)
+            while job["state"] in ("queued", "running"):
+                time.sleep(pause := min(pause * 1.3, 1))
+                meanwhile()
+                try:
+                    job, last_answer = self.call("GET", f"/jobs/{job['id']}"), time.monotonic()
+                except Unavailable:
+                    if time.monotonic() - last_answer > OUTAGE_SECONDS:
+                        raise
+                progress.update(bar, completed=job["progress"])
+                if progress.disable and int(job["progress"] * 10) > tenths:
+                    tenths = int(job["progress"] * 10)
+                    messages.print(f"{label}: {job['progress']:.0%}")
+        if job["state"] != "done":
+            raise Problem(422, job["error"] or f"The job was {job['state']}.")
+        result: dict[str, Any] = job["result"]
+        return result
+
+
+def upload(path: Path) -> tuple[str, bytes]:
+    return path.name.encode(errors="replace").decode(), path.read_bytes()

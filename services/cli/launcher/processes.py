@@ -1,0 +1,46 @@
+"""The command lines of the services and their workers."""
+
+import socket
+import sys
+
+from ...common.broker import Lane
+from .supervisor import Child
+
+WORKERS: list[tuple[str, Lane]] = [
+    ("profiler", "interactive"),
+    ("nlp", "interactive"),
+    ("profiler", "batch"),
+    ("nlp", "batch"),
+    ("places", "batch"),
+]
+# glibc would hand each large buffer back to the kernel and fault it in again for the next picture.
+_KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20)}
+
+
+def web_server(service: str, listener: socket.socket) -> Child:
+    command = [sys.executable, "-m", "gunicorn", f"roamkin.{service}.app:create_app()"]
+    command += [
+        f"--bind=fd://{listener.fileno()}",
+        "--threads=8",
+        "--graceful-timeout=2",
+        "--no-control-socket",
+    ]
+    command += ["--log-level=warning", "--keep-alive=75"]
+    return Child(service, command, _KEEP_BUFFERS, sockets=[listener.fileno()])
+
+
+def worker(service: str, lane: Lane) -> Child:
+    # The solo pool never forks, which neither torch's threads nor CUDA survive.
+    command = [
+        sys.executable,
+        "-m",
+        "celery",
+        "--quiet",
+        f"--app=roamkin.{service}.tasks",
+        "worker",
+        "--pool=solo",
+    ]
+    command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
+    command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
+    priority = ["nice", "-n", "15"] if lane == "batch" else []
+    return Child(f"{service}-{lane}", [*priority, *command], {**_KEEP_BUFFERS, "HF_HUB_OFFLINE": "1"})

@@ -1,0 +1,114 @@
+"""Postgres and Redis from conda-forge, run in the data folder for this user alone."""
+
+import asyncio
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import rattler
+
+from ...common.problems import Problem, Unavailable
+from ..terminal import messages
+from .home import secret
+from .ports import LOOPBACK, free_port
+from .supervisor import Child, Supervisor
+
+# A data folder opens only under the Postgres major version that made it.
+PACKAGES = ["postgresql 18.*", "pgvector >=0.8", "redis-server >=7"]
+NOBODY = 65534
+
+
+def _programs(home: Path) -> Path:
+    prefix = home / "programs"
+    marker = prefix / "installed"
+    wanted = (
+        f"{prefix}\n{PACKAGES}"  # Installed programs hold their own path, so a moved folder needs new ones.
+    )
+    if not marker.exists() or marker.read_text() != wanted:
+        shutil.rmtree(prefix, ignore_errors=True)
+        try:
+            with messages.status("Installing Postgres and Redis from conda-forge"):
+                asyncio.run(_install(prefix))
+        except Exception as error:  # rattler's errors share no base class.
+            raise Unavailable(
+                f"Could not install Postgres and Redis from conda-forge ({type(error).__name__}); "
+                "check the network, or set ROAMKIN_DATABASE_URL and ROAMKIN_REDIS_URL."
+            ) from error
+        marker.write_text(wanted)
+    return prefix / "bin"
+
+
+async def _install(prefix: Path) -> None:
+    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, prefix, show_progress=False)
+
+
+def _as_postgres_user() -> list[str]:
+    """Postgres refuses to run as root, and no other user can enter root's folders.
+
+    So it runs as nobody and keeps one of root's powers: passing file permissions. The data folder can
+    then lie anywhere and stay closed to everyone else, nobody's other processes included.
+    """
+    if os.geteuid() != 0:
+        return []
+    if not shutil.which("setpriv"):
+        raise Problem(
+            500, "Running as root needs setpriv from util-linux; install it, or run as another user."
+        )
+    identity = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", "--securebits=+no_setuid_fixup"]
+    return ["setpriv", *identity, "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
+
+
+def _create_cluster(programs: Path, data: Path, password: str, log: Path) -> None:
+    draft = data.with_name("draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(parents=True)
+    if os.geteuid() == 0:
+        os.chown(draft, NOBODY, NOBODY)
+    options = [
+        "--username=roamkin",
+        "--auth=scram-sha-256",
+        "--pwfile=/dev/stdin",
+        "--encoding=UTF8",
+        "--locale=C",
+    ]
+    with log.open("ab") as output:
+        command: list[str | Path] = [*_as_postgres_user(), programs / "initdb", *options, "--pgdata", draft]
+        if subprocess.run(
+            command, input=password.encode(), stdout=output, stderr=output, cwd=draft
+        ).returncode:
+            raise Problem(500, f"Postgres could not create its files; the cause is in {log}.")
+    draft.rename(data)
+
+
+def start_postgres(home: Path, supervisor: Supervisor) -> str:
+    programs, data, password, port = (
+        _programs(home),
+        home / "postgres" / "data",
+        secret(home, "postgres"),
+        free_port(),
+    )
+    if not data.exists():
+        _create_cluster(programs, data, password, supervisor.log("postgres"))
+    options = {
+        "listen_addresses": LOOPBACK,
+        "port": port,
+        "unix_socket_directories": "",
+        "shared_buffers": "512MB",
+        "work_mem": "32MB",
+        "jit": "off",
+    }
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    command: list[str | Path] = [*_as_postgres_user(), programs / "postgres", "-D", data, *flags]
+    supervisor.start(Child("postgres", command, stop_signal=signal.SIGINT, grace=30))
+    return f"postgresql://roamkin:{password}@{LOOPBACK}:{port}/postgres"
+
+
+def start_redis(home: Path, supervisor: Supervisor) -> str:
+    programs, password, port = _programs(home), secret(home, "redis"), free_port()
+    config = home / "redis.conf"  # On the command line, any user could read the password.
+    config.write_text(f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\nappendonly no\n')
+    supervisor.start(Child("redis", [programs / "redis-server", config], grace=30))
+    return f"redis://:{password}@{LOOPBACK}:{port}/0"

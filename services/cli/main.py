@@ -1,0 +1,39 @@
+"""The `roamkin` command. Each subcommand imports heavy libraries only when it runs."""
+
+import sys
+from importlib.util import find_spec
+
+from typer import Typer
+
+from ..common.problems import Problem
+from . import catalogue, keys, profile, training, up
+from .terminal import messages, plain
+
+app = Typer(
+    help="A travel recommender that needs no history.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(up.up)
+app.command()(profile.profile)
+app.add_typer(catalogue.imports, name="import")
+app.add_typer(catalogue.sources, name="sources")
+app.add_typer(keys.keys, name="keys")
+app.add_typer(training.train, name="train")
+app.add_typer(training.evaluate, name="evaluate")
+
+
+def main() -> None:
+    try:
+        app(prog_name="roamkin")
+    except (Problem, OSError) as error:
+        messages.print(plain(error))
+        sys.exit(1)
+    except ModuleNotFoundError as error:
+        if all(map(find_spec, ("torch", "open_clip", "rattler", "psutil"))):
+            raise
+        messages.print(
+            f'This command needs {error.name}: install Roamkin with its "all" extra, as roamkin[all].'
+        )
+        sys.exit(1)
