@@ -24,6 +24,8 @@ from .variety import varied_order
 DEPTH = 1000
 WORDS_WEIGHT = 0.6
 CONCEPTS_WEIGHT = 0.4
+NAME_ONLY = 0.85
+"""What a score is worth when a bare name is all that it rests on."""
 _POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=DEPTH)], Annotated[int, Field(ge=0, lt=2**63)]])
 
 
@@ -94,18 +96,19 @@ def _taste(caller: Caller, wish: Wish) -> Taste:
 
 
 def _score(taste: Taste) -> ColumnElement[float]:
-    """The cosine of the factors, marked down for a bland place, blended with the closest cue."""
+    """The cosine of the factors, marked down for a bland place, blended with the meaning."""
     length = func.greatest(func.vector_norm(PlaceRow.factors), FULL_STRENGTH, type_=Float)
-    fit: ColumnElement[float] = -PlaceRow.factors.max_inner_product(taste.direction()) / length
-    if not taste.cues:
-        return fit
-    meaning = func.greatest(
-        0, *(-PlaceRow.meaning.max_inner_product(cue.meaning) for cue in taste.cues), type_=Float
-    )
-    weight = taste.meaning_weight if taste.factors is not None else 1
-    return case(
-        (PlaceRow.meaning_model == taste.meaning_model, (1 - weight) * fit + weight * meaning), else_=fit
-    )
+    score: ColumnElement[float] = -PlaceRow.factors.max_inner_product(taste.direction()) / length
+    if taste.cues:
+        # The closest cue keeps each of several interests alive; the gist outvotes one stray cue.
+        cosines = [-PlaceRow.meaning.max_inner_product(cue.meaning) for cue in taste.cues]
+        meaning = (
+            func.greatest(*cosines, type_=Float) - PlaceRow.meaning.max_inner_product(taste.gist())
+        ) / 2
+        weight = taste.meaning_weight if taste.factors is not None else 1
+        blend = (1 - weight) * score + weight * meaning
+        score = case((PlaceRow.meaning_model == taste.meaning_model, blend), else_=score)
+    return score * case((PlaceRow.description.is_(None), NAME_ONLY), else_=1.0)
 
 
 def _page(
@@ -137,7 +140,7 @@ def _page(
     items = [
         Recommendation(
             **dict(place),
-            score=round(min(scores[pick], 1), 4),
+            score=round(np.clip(scores[pick], 0, 1), 4),
             reasons=taste.reasons(np.array(place.factors.scores()), meanings[pick]),
         )
         for pick in picks

@@ -9,7 +9,7 @@ from ..common.factors import FACTORS, TITLES
 
 FULL_STRENGTH = 1.2
 """The length of the factors of a place that is ideal for someone. Blander places fit in proportion."""
-CLOSE_MEANING = 0.4
+CLOSE_MEANING = 0.45
 """The cosine from which a description can be said to be about a phrase."""
 
 
@@ -29,14 +29,20 @@ class Taste:
     meaning_weight: float = 0
 
     def direction(self) -> Vector:
-        """The profile's shape as a unit vector. Half its lowest factor is taken off, to sharpen it."""
+        """The profile's shape as a unit vector. Most of its lowest factor is taken off, to sharpen it."""
         shape = (
             np.ones(len(FACTORS))
             if self.factors is None or not self.factors.any()
-            else self.factors - self.factors.min() / 2
+            else self.factors - 0.75 * self.factors.min()
         )
         direction: Vector = shape / np.linalg.norm(shape)
         return direction
+
+    def gist(self) -> Vector:
+        """What the cues have in common, as a unit vector."""
+        total = np.sum([cue.meaning for cue in self.cues], axis=0)
+        gist: Vector = total / np.linalg.norm(total)
+        return gist
 
     def reasons(self, factors: Vector, meaning: Vector) -> list[str]:
         reasons = []

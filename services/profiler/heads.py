@@ -16,6 +16,8 @@ from ..common.settings import settings
 SHIPPED = Path(__file__).with_name("heads.npz")
 CLIP_SHARPNESS = 100
 """The factor by which CLIP was trained to multiply cosines before a softmax."""
+FAINTEST_THEME = 0.15
+"""The least share of one picture that counts as a theme."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,11 @@ class ConceptBank:
         best = np.argsort(-shares)[:3]
         return [self.names[index] for index in best if shares[index] >= shares[best[0]] / 3]
 
-    def about_travel(self, name: str) -> bool:
-        return bool(self.loadings[self.names.index(name)].any())
+    def themes(self, shares: Matrix) -> list[str]:
+        """Up to seven concepts that run through a set of pictures, leaving out those unrelated to travel."""
+        totals = shares.sum(axis=0) * self.loadings.any(axis=1)
+        floor = max(totals.max() / 4, FAINTEST_THEME)
+        return [self.names[index] for index in np.argsort(-totals)[:7] if totals[index] >= floor]
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ class Profiler:
 
     def score_pictures(self, pixels: Pixels) -> dict[str, Any]:
         vectors, bank = self.encoder.pictures(pixels), self.heads.bank
-        concepts = [bank.shown(shares) for shares in bank.shares(vectors)]
+        shares = bank.shares(vectors)
         return {
             "factors": self.heads.picture.factors(vectors, bank).tolist(),
-            "concepts": concepts,
-            "themes": [shown[0] for shown in concepts if bank.about_travel(shown[0])],
+            "concepts": [bank.shown(row) for row in shares],
+            "themes": bank.themes(shares),
             "model": self.heads.model,
         }
 

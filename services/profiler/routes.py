@@ -1,6 +1,5 @@
 """The profile routes."""
 
-from collections import Counter
 from typing import Literal
 from urllib.parse import quote
 
@@ -79,7 +78,7 @@ def _profile(form: CollectionForm, counts: range, aggregation: Aggregation) -> P
     scored = Call("profiler.score_pictures", read_pictures(files).tobytes()).result()
     return Profile(
         factors=Factors.of(aggregate(np.array(scored["factors"]), aggregation)),
-        concepts=[theme for theme, _ in Counter(scored["themes"]).most_common(7)],
+        concepts=scored["themes"],
         model=scored["model"],
         pictures=[
             Picture(factors=Factors.of(factors), concepts=concepts)

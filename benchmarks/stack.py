@@ -1,0 +1,28 @@
+"""A stack for a benchmark to call."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from roamkin.cli.client import Client, address_file
+
+
+@contextmanager
+def temporary_stack() -> Iterator[Client]:
+    """An empty one, in a data folder that is removed afterwards."""
+    command = [Path(sys.executable).with_name("roamkin"), "up", "--port=0", "--no-starter"]
+    with (
+        tempfile.TemporaryDirectory() as home,
+        subprocess.Popen(command, env={**os.environ, "ROAMKIN_HOME": home}, stdout=subprocess.PIPE) as launcher,
+    ):
+        try:
+            if not launcher.stdout.readline():
+                sys.exit("The stack did not start.")
+            yield Client(**json.loads(address_file(Path(home)).read_bytes()))
+        finally:
+            launcher.terminate()
