@@ -9,7 +9,9 @@ with ROAMKIN_PRECISION=fp32.
 import argparse
 import io
 import itertools
+import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -17,15 +19,15 @@ from pathlib import Path
 import numpy as np
 import torch
 from PIL import Image
-from torchvision import models, transforms
-
 from roamkin.cli.client import upload
+from roamkin.cli.launcher.processes import TUNING
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
 from roamkin.profiler.heads import Heads
 from roamkin.profiler.pictures import read_pictures
 from roamkin.profiler.profiler import Profiler
 from stack import temporary_stack
+from torchvision import models, transforms
 
 Photos = list[tuple[str, bytes]]
 
@@ -44,7 +46,9 @@ def papers_pipeline() -> Callable[[Photos], torch.Tensor]:
 
     @torch.inference_mode()
     def profile(photos: Photos) -> torch.Tensor:
-        batch = torch.stack([prepare(Image.open(io.BytesIO(content)).convert("RGB")) for _, content in photos])
+        batch = torch.stack(
+            [prepare(Image.open(io.BytesIO(content)).convert("RGB")) for _, content in photos]
+        )
         return torch.stack([classifier(batch).softmax(dim=1)[:, 1].mean() for classifier in classifiers])
 
     return profile
@@ -65,7 +69,10 @@ def main() -> None:
     form = [("pictures", photo) for photo in photos]
     paper = papers_pipeline()
     with temporary_stack() as client:
-        contenders = {"paper": lambda: paper(photos), "roamkin": lambda: client.call("POST", "/profiles", fields=form)}
+        contenders = {
+            "paper": lambda: paper(photos),
+            "roamkin": lambda: client.call("POST", "/profiles", fields=form),
+        }
         times: dict[str, list[float]] = {name: [] for name in contenders}
         for _ in range(arguments.rounds + 2):
             for name, run in contenders.items():
@@ -73,15 +80,22 @@ def main() -> None:
                 began = time.perf_counter()
                 run()
                 times[name].append(1000 * (time.perf_counter() - began))
-        served = [[picture["factors"][name] for name in FACTORS] for picture in contenders["roamkin"]()["pictures"]]
+        served = [
+            [picture["factors"][name] for name in FACTORS] for picture in contenders["roamkin"]()["pictures"]
+        ]
     medians = {name: statistics.median(taken[2:]) for name, taken in times.items()}
-    print(f"{sum(len(content) for _, content in photos) / 2**20:.1f} MB of photos; Roamkin on {Runtime.best()}")
+    print(
+        f"{sum(len(content) for _, content in photos) / 2**20:.1f} MB of photos; Roamkin on {Runtime.best()}"
+    )
     for name, taken in times.items():
         print(f"{name:8} median {medians[name]:5.0f} ms, from {min(taken[2:]):.0f} to {max(taken[2:]):.0f}")
     print(f"{medians['paper'] / medians['roamkin']:.1f} times as fast")
     drift = np.array(served) - in_fp32(photos)
-    print(f"Largest difference from fp32: {abs(drift.mean(axis=0)).max():.4f} in the profile, {abs(drift).max():.4f} in one picture")
+    print(f"Largest difference from fp32: {abs(drift.mean(axis=0)).max():.4f} in the profile")
+    print(f"Largest difference from fp32: {abs(drift).max():.4f} in one picture")
 
 
 if __name__ == "__main__":
+    if not TUNING.items() <= os.environ.items():  # The paper's pipeline gets our allocator settings too.
+        os.execve(sys.executable, [sys.executable, *sys.argv], {**os.environ, **TUNING})
     main()

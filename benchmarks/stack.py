@@ -18,7 +18,9 @@ def temporary_stack() -> Iterator[Client]:
     command = [Path(sys.executable).with_name("roamkin"), "up", "--port=0", "--no-starter"]
     with (
         tempfile.TemporaryDirectory() as home,
-        subprocess.Popen(command, env={**os.environ, "ROAMKIN_HOME": home}, stdout=subprocess.PIPE) as launcher,
+        subprocess.Popen(
+            command, env={**os.environ, "ROAMKIN_HOME": home}, stdout=subprocess.PIPE
+        ) as launcher,
     ):
         try:
             if not launcher.stdout.readline():

@@ -10,6 +10,12 @@ Vector = NDArray[np.floating[Any]]
 Matrix = NDArray[np.floating[Any]]
 
 
+def unit(vectors: Matrix) -> Matrix:
+    """Each row scaled to length one; a row of zeros stays as it is."""
+    scaled: Matrix = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return scaled
+
+
 @dataclass(frozen=True)
 class Encoded:
     """One row for each input, with the name of the model that made them."""

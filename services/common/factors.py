@@ -20,7 +20,7 @@ class Factors(Input):
         title="Knowledge & Travel", description="Sights, museums and learning as you go"
     )
     independence_history: Score = Field(
-        title="Independence & History", description="Old places and traditions, at your own pace"
+        title="Independence & History", description="History and tradition at your own pace"
     )
     culture_indulgence: Score = Field(
         title="Culture & Indulgence", description="Art, good food and a little luxury"

@@ -87,11 +87,13 @@ def _write_encoded(db: Session, places: Sequence[PlaceFields]) -> None:
     texts = [_words(place) for place in places]
     # One after the other: each encoder already uses every core.
     meanings = Encoded.unpack(Call("nlp.embed", texts, lane="batch").result())
-    factors = Encoded.unpack(Call("profiler.score_texts", texts, lane="batch").result())
-    models = {"meaning_model": meanings.model, "factors_model": factors.model}
+    scored = Call("profiler.score_texts", texts, lane="batch").result()
+    models = {"meaning_model": meanings.model, "factors_model": scored["model"]}
     rows = [
-        {**_columns(place), **models, "meaning": meaning, "factors": scores}
-        for place, meaning, scores in zip(places, meanings.rows, factors.rows, strict=True)
+        {**_columns(place), **models, "meaning": meaning, "factors": factors, "concepts": concepts}
+        for place, meaning, factors, concepts in zip(
+            places, meanings.rows, scored["factors"], scored["concepts"], strict=True
+        )
     ]
     statement = insert(PlaceRow.__table__)  # type: ignore[arg-type]
     changes = {name: statement.excluded[name] for name in rows[0]}

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, TypeAdapter
-from sqlalchemy import ColumnElement, Float, case, func, select
+from sqlalchemy import ColumnElement, Float, case, func, null, select
 from sqlalchemy.orm import Session
 
 from ..common.arrays import Encoded, Matrix
@@ -23,7 +23,8 @@ from .variety import varied_order
 
 DEPTH = 1000
 WORDS_WEIGHT = 0.6
-CONCEPTS_WEIGHT = 0.4
+CONCEPTS_WEIGHT = 0.25
+SURE_CONCEPT = 0.5
 NAME_ONLY = 0.85
 """What a score is worth when a bare name is all that it rests on."""
 _POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=DEPTH)], Annotated[int, Field(ge=0, lt=2**63)]])
@@ -65,7 +66,9 @@ def recommend(caller: Caller, wish: Wish) -> Recommendations:
         ]
         items, more = _page(db, taste, conditions, start, start + wish.limit)
     cursor = cursor_at((start + wish.limit, newest)) if more else None
-    return Recommendations(items=items, next=cursor, personal=bool(taste.cues) or bool(np.any(taste.factors)))
+    return Recommendations(
+        items=items, next=cursor, personal=bool(taste.cues or taste.concepts) or bool(np.any(taste.factors))
+    )
 
 
 def _taste(caller: Caller, wish: Wish) -> Taste:
@@ -82,31 +85,33 @@ def _taste(caller: Caller, wish: Wish) -> Taste:
     profiles = [factors.scores()] if factors else []
     if liked:
         profiles.append(np.mean([place.factors for place in liked], axis=0))
-    phrases = {concept: f"Like your pictures of {concept}" for concept in concepts}
-    if wish.text:
-        phrases[wish.text] = "Close to what you described"
-        profiles.append(Encoded.unpack(Call("profiler.score_texts", [wish.text]).result()).rows[0].tolist())
     cues, model = [], liked[0].meaning_model if liked else ""
-    if phrases:
-        encoded = Encoded.unpack(Call("nlp.embed", list(phrases)).result())
-        cues, model = [Cue(*pair) for pair in zip(encoded.rows, phrases.values(), strict=True)], encoded.model
+    if wish.text:
+        scoring, embedding = Call("profiler.score_texts", [wish.text]), Call("nlp.embed", [wish.text])
+        profiles.append(scoring.result()["factors"][0])
+        encoded = Encoded.unpack(embedding.result())
+        cues, model = [Cue(encoded.rows[0], "Close to what you described")], encoded.model
     cues += [cue for made_by, cue in liked_cues if made_by == model]
-    weight = WORDS_WEIGHT if wish.text or liked else CONCEPTS_WEIGHT
-    return Taste(np.mean(profiles, axis=0) if profiles else None, cues, model, weight)
+    return Taste(np.mean(profiles, axis=0) if profiles else None, concepts, cues, model)
 
 
 def _score(taste: Taste) -> ColumnElement[float]:
     """The cosine of the factors, marked down for a bland place, blended with the meaning."""
     length = func.greatest(func.vector_norm(PlaceRow.factors), FULL_STRENGTH, type_=Float)
     score: ColumnElement[float] = -PlaceRow.factors.max_inner_product(taste.direction()) / length
+    if taste.concepts:
+        cosines = [func.coalesce(PlaceRow.concepts[name].as_float(), 0) for name in taste.concepts]
+        shown = func.greatest(*(0.95**rank * cosine for rank, cosine in enumerate(cosines)), type_=Float)
+        score = (1 - CONCEPTS_WEIGHT) * score + CONCEPTS_WEIGHT * func.least(
+            shown / SURE_CONCEPT, 1, type_=Float
+        )
     if taste.cues:
         # The closest cue keeps each of several interests alive; the gist outvotes one stray cue.
         cosines = [-PlaceRow.meaning.max_inner_product(cue.meaning) for cue in taste.cues]
         meaning = (
             func.greatest(*cosines, type_=Float) - PlaceRow.meaning.max_inner_product(taste.gist())
         ) / 2
-        weight = taste.meaning_weight if taste.factors is not None else 1
-        blend = (1 - weight) * score + weight * meaning
+        blend = (1 - WORDS_WEIGHT) * score + WORDS_WEIGHT * meaning
         score = case((PlaceRow.meaning_model == taste.meaning_model, blend), else_=score)
     return score * case((PlaceRow.description.is_(None), NAME_ONLY), else_=1.0)
 
@@ -119,6 +124,7 @@ def _page(
     details = (
         PlaceRow.city_key,
         PlaceRow.name_key,
+        PlaceRow.concepts if taste.concepts else null().label("concepts"),
         PlaceRow.meaning_model,
         func.halfvec_send(PlaceRow.meaning).label("meaning"),
     )
@@ -134,14 +140,15 @@ def _page(
     meanings = _meanings(candidates, model)
     scores = np.array([row.score for row in candidates])
     cities, names = [row.city_key for row in candidates], [row.name_key for row in candidates]
-    picks = varied_order(scores, meanings, cities, names, end)[start:]
+    themes = [taste.theme(row.concepts or {}) for row in candidates]
+    picks = varied_order(scores, meanings, cities, names, themes, end)[start:]
     rows = db.scalars(select(PlaceRow).where(PlaceRow.id.in_(candidates[pick].id for pick in picks)))
-    places = {row.id: Place.model_validate(row) for row in rows}
+    places = {row.id: row for row in rows}
     items = [
         Recommendation(
-            **dict(place),
+            **dict(Place.model_validate(place)),
             score=round(np.clip(scores[pick], 0, 1), 4),
-            reasons=taste.reasons(np.array(place.factors.scores()), meanings[pick]),
+            reasons=taste.reasons(np.array(place.factors), place.concepts, meanings[pick]),
         )
         for pick in picks
         if (place := places.get(candidates[pick].id))

@@ -35,6 +35,7 @@ class PlaceRow(Table):
     name_key: Mapped[str]
     city_key: Mapped[str | None]
     factors: Mapped[Any] = mapped_column(VECTOR(7))
+    concepts: Mapped[dict[str, Any]]
     factors_model: Mapped[str]
     meaning: Mapped[Any] = mapped_column(HALFVEC(), deferred=True)
     meaning_model: Mapped[str]

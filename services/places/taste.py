@@ -9,8 +9,9 @@ from ..common.factors import FACTORS, TITLES
 
 FULL_STRENGTH = 1.2
 """The length of the factors of a place that is ideal for someone. Blander places fit in proportion."""
+CLOSE_CONCEPT = 0.28
 CLOSE_MEANING = 0.45
-"""The cosine from which a description can be said to be about a phrase."""
+"""The cosines from which a description can be said to be about a concept, or a phrase."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,10 @@ class Cue:
 @dataclass(frozen=True)
 class Taste:
     factors: Vector | None = None
+    concepts: list[str] = field(default_factory=list)
+    """What their pictures show, the main theme first."""
     cues: list[Cue] = field(default_factory=list)
     meaning_model: str = ""
-    meaning_weight: float = 0
 
     def direction(self) -> Vector:
         """The profile's shape as a unit vector. Most of its lowest factor is taken off, to sharpen it."""
@@ -44,8 +46,16 @@ class Taste:
         gist: Vector = total / np.linalg.norm(total)
         return gist
 
-    def reasons(self, factors: Vector, meaning: Vector) -> list[str]:
+    def theme(self, concepts: dict[str, float]) -> str | None:
+        """Which of their pictures' themes a place is most about."""
+        return max(
+            (name for name in self.concepts if name in concepts), key=concepts.__getitem__, default=None
+        )
+
+    def reasons(self, factors: Vector, concepts: dict[str, float], meaning: Vector) -> list[str]:
         reasons = []
+        if (theme := self.theme(concepts)) and concepts[theme] >= CLOSE_CONCEPT:
+            reasons.append(f"Like your pictures of {theme}")
         if self.cues and meaning.any():
             cue = max(self.cues, key=lambda cue: float(cue.meaning @ meaning))
             if cue.meaning @ meaning >= CLOSE_MEANING:

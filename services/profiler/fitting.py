@@ -117,7 +117,7 @@ def fit_text_head(texts: Matrix, scores: Matrix) -> TextHead:
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # It stops early on purpose.
         network.fit(texts - centre, scores.astype(np.float32))
     (hidden, output), (hidden_bias, bias) = network.coefs_, network.intercepts_
-    return TextHead(hidden, hidden_bias - centre @ hidden, output, bias)
+    return TextHead(centre, hidden, hidden_bias, output, bias)
 
 
 def text_accuracy(texts: Matrix, scores: Matrix) -> Accuracy:

@@ -9,15 +9,16 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from ..common.arrays import Matrix, Vector
+from ..common.arrays import Matrix, Vector, unit
 from ..common.problems import Invalid
 from ..common.settings import settings
 
 SHIPPED = Path(__file__).with_name("heads.npz")
 CLIP_SHARPNESS = 100
 """The factor by which CLIP was trained to multiply cosines before a softmax."""
-FAINTEST_THEME = 0.15
+FAINTEST_THEME = 0.2
 """The least share of one picture that counts as a theme."""
+FAINTEST_TOPIC = 0.2
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,7 @@ class ConceptBank:
     def themes(self, shares: Matrix) -> list[str]:
         """Up to seven concepts that run through a set of pictures, leaving out those unrelated to travel."""
         totals = shares.sum(axis=0) * self.loadings.any(axis=1)
-        floor = max(totals.max() / 4, FAINTEST_THEME)
-        return [self.names[index] for index in np.argsort(-totals)[:7] if totals[index] >= floor]
+        return [self.names[index] for index in np.argsort(-totals)[:7] if totals[index] >= FAINTEST_THEME]
 
 
 @dataclass(frozen=True)
@@ -73,15 +73,32 @@ class PictureHead:
 class TextHead:
     """A network with one hidden layer."""
 
+    centre: Vector
     hidden_weights: Matrix
     hidden_bias: Vector
     weights: Matrix
     bias: Vector
 
     def factors(self, texts: Matrix) -> Matrix:
-        hidden = np.maximum(texts @ self.hidden_weights + self.hidden_bias, 0)
+        hidden = np.maximum((texts - self.centre) @ self.hidden_weights + self.hidden_bias, 0)
         factors: Matrix = np.clip(hidden @ self.weights + self.bias, 0, 1)
         return factors
+
+    def concepts(self, texts: Matrix, bank: ConceptBank) -> list[dict[str, float]]:
+        """Up to eight concepts that each text is about, with their cosines.
+
+        CLIP's texts all point much the same way, so each side's mean is taken off first.
+        """
+        cosines = unit(texts - self.centre) @ unit(bank.vectors - bank.vectors.mean(axis=0)).T
+        cosines *= bank.loadings.any(axis=1)
+        return [
+            {
+                bank.names[at]: round(float(row[at]), 2)
+                for at in np.argsort(-row)[:8]
+                if row[at] >= FAINTEST_TOPIC
+            }
+            for row in cosines
+        ]
 
 
 _PARTS: dict[str, Any] = {"bank": ConceptBank, "picture": PictureHead, "text": TextHead}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..common.arrays import Encoded
 from ..common.runtime import Runtime
 from .encoder import ClipEncoder
 from .heads import Heads
@@ -26,5 +25,10 @@ class Profiler:
             "model": self.heads.model,
         }
 
-    def score_texts(self, texts: Sequence[str]) -> Encoded:
-        return Encoded(self.heads.text.factors(self.encoder.texts(texts)), self.heads.model)
+    def score_texts(self, texts: Sequence[str]) -> dict[str, Any]:
+        vectors, head = self.encoder.texts(texts), self.heads.text
+        return {
+            "factors": head.factors(vectors).tolist(),
+            "concepts": head.concepts(vectors, self.heads.bank),
+            "model": self.heads.model,
+        }

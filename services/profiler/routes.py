@@ -6,7 +6,6 @@ from urllib.parse import quote
 import numpy as np
 from pydantic import Field
 
-from ..common.arrays import Encoded
 from ..common.broker import Call
 from ..common.callers import SERVICE, caller
 from ..common.factors import Factors, Prediction
@@ -60,8 +59,8 @@ def profile_collection(form: CollectionForm) -> Profile:
 @api.post("/profiles/text", responses={200: Profile})
 def profile_text(body: TextForm) -> Profile:
     """Make a profile from a sentence"""
-    scored = Encoded.unpack(Call("profiler.score_texts", [body.text]).result())
-    return _store(Profile(factors=Factors.of(scored.rows[0]), model=scored.model), body.user)
+    scored = Call("profiler.score_texts", [body.text]).result()
+    return _store(Profile(factors=Factors.of(scored["factors"][0]), model=scored["model"]), body.user)
 
 
 def _profile(form: CollectionForm, counts: range, aggregation: Aggregation) -> Profile:

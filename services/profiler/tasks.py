@@ -41,4 +41,4 @@ def score_pictures(pixels: bytes) -> dict[str, Any]:
 
 @app.task(name="profiler.score_texts")
 def score_texts(texts: list[str]) -> dict[str, Any]:
-    return profiler().score_texts(texts).pack()
+    return profiler().score_texts(texts)

@@ -13,8 +13,13 @@ WORKERS: list[tuple[str, Lane]] = [
     ("nlp", "batch"),
     ("places", "batch"),
 ]
-# glibc would hand each large buffer back to the kernel and fault it in again for the next picture.
-_KEEP_BUFFERS = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20)}
+TUNING = {
+    # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
+    # NumPy's threads would keep spinning after a small product, on the cores that torch needs.
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 def web_server(service: str, listener: socket.socket) -> Child:
@@ -26,7 +31,7 @@ def web_server(service: str, listener: socket.socket) -> Child:
         "--no-control-socket",
     ]
     command += ["--log-level=warning", "--keep-alive=75"]
-    return Child(service, command, _KEEP_BUFFERS, sockets=[listener.fileno()])
+    return Child(service, command, TUNING, sockets=[listener.fileno()])
 
 
 def worker(service: str, lane: Lane) -> Child:
@@ -43,4 +48,4 @@ def worker(service: str, lane: Lane) -> Child:
     command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
     command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     priority = ["nice", "-n", "15"] if lane == "batch" else []
-    return Child(f"{service}-{lane}", [*priority, *command], {**_KEEP_BUFFERS, "HF_HUB_OFFLINE": "1"})
+    return Child(f"{service}-{lane}", [*priority, *command], {**TUNING, "HF_HUB_OFFLINE": "1"})

@@ -30,6 +30,7 @@ def upgrade() -> None:
         sa.Column("name_key", sa.Text, nullable=False),
         sa.Column("city_key", sa.Text),
         sa.Column("factors", VECTOR(7), nullable=False),
+        sa.Column("concepts", JSONB, nullable=False),
         sa.Column("factors_model", sa.Text, nullable=False),
         sa.Column("meaning", HALFVEC(), nullable=False),
         sa.Column("meaning_model", sa.Text, nullable=False),

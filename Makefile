@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: up test lint browser constraints
+
+# Start everything. Options go in ARGS, as in `make up ARGS="--port 8080"`.
+up: .venv/installed
+	@exec $(BIN)/roamkin up $(ARGS)
+
+# DATA names a folder of real photos and places for the tests that measure accuracy.
+test: .venv/installed-dev browser
+	$(BIN)/pytest $(if $(DATA),--data="$(DATA)") $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The tests use a Chromium on PATH, else Playwright's own.
+browser: .venv/installed-dev
+	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
+		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
+		|| $(BIN)/playwright install chromium
+
+# Pin what is installed now.
+constraints: .venv/installed-dev
+	$(BIN)/pip list --format=freeze --exclude roamkin --exclude pip > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roamkin needs Python 3.11 or later; name one with PYTHON=.")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[all]'
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	@touch .venv/installed $@

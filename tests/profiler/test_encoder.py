@@ -1,0 +1,51 @@
+"""Our rearranged towers against open_clip's own, on each runtime that this machine has."""
+
+import io
+
+import numpy as np
+import open_clip
+import pytest
+import torch
+from roamkin.common.runtime import Runtime
+from roamkin.profiler.heads import Heads
+from roamkin.profiler.models import clip_model
+from roamkin.profiler.pictures import read_pictures
+from roamkin.profiler.profiler import Profiler
+
+from ..photos import album
+
+TEXTS = ["a sandy beach", "Roman ruins, a café & views! " * 30, "techno clubs until dawn"]
+FP32 = Runtime(torch.device("cpu"), torch.float32)
+
+
+@pytest.fixture(scope="module")
+def pixels():
+    return read_pictures([(name, io.BytesIO(content)) for name, content in album()])
+
+
+@pytest.fixture(scope="module")
+def exact():
+    clip_model(Heads.load().encoder).download()
+    return Profiler(Heads.load(), FP32)
+
+
+def test_fp32_vectors_are_open_clips(exact, pixels):
+    folder = clip_model(exact.heads.encoder).path("open_clip_config.json").parent
+    reference = open_clip.create_model(f"local-dir:{folder}").eval()
+    standard = (pixels / 255 - open_clip.OPENAI_DATASET_MEAN) / open_clip.OPENAI_DATASET_STD
+    with torch.inference_mode():
+        pictures = reference.encode_image(torch.tensor(standard).float().permute(0, 3, 1, 2), normalize=True)
+        texts = reference.encode_text(open_clip.tokenize(TEXTS), normalize=True)
+    assert exact.encoder.pictures(pixels) == pytest.approx(pictures.numpy(), abs=1e-4)
+    assert exact.encoder.texts(TEXTS) == pytest.approx(texts.numpy(), abs=1e-4)
+
+
+def test_the_fast_path_keeps_factors_within_two_hundredths(exact, pixels):
+    fast = Profiler(exact.heads, Runtime.best())
+    for score, inputs in ((Profiler.score_pictures, pixels), (Profiler.score_texts, TEXTS)):
+        factors = np.array(score(fast, inputs)["factors"])
+        assert factors == pytest.approx(np.array(score(exact, inputs)["factors"]), abs=0.02)
+
+
+def test_a_text_scores_the_same_alone_and_in_a_batch(exact):
+    assert exact.encoder.texts(TEXTS)[2] == pytest.approx(exact.encoder.texts(TEXTS[2:])[0], abs=1e-5)

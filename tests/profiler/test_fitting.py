@@ -1,0 +1,46 @@
+import json
+
+import numpy as np
+import pytest
+from roamkin.common.arrays import unit
+from roamkin.common.problems import Invalid
+from roamkin.profiler.fitting import fit_picture_head, held_out
+from roamkin.profiler.heads import ConceptBank, Heads
+
+from ..stack import Stack
+
+
+def test_no_example_is_predicted_by_a_fit_that_saw_it():
+    predictions = held_out(23, lambda train, test: np.array([[index, index in train] for index in test]))
+    assert predictions.tolist() == [[index, 0] for index in range(23)]
+
+
+def test_the_head_corrects_familiar_concepts_and_leaves_unseen_ones_alone():
+    random = np.random.default_rng(0)
+    bank = ConceptBank(["town", "beach", "club"], np.eye(3, 8), np.full((3, 7), 0.5))
+    albums = [unit(bank.vectors[index % 2] + random.normal(0, 0.05, (5, 8))) for index in range(20)]
+    scores = np.array([np.full(7, 0.9 if index % 2 else 0.2) for index in range(20)])
+    factors = fit_picture_head(albums, scores, bank).factors(bank.vectors, bank)
+    assert factors[:, 0] == pytest.approx([0.2, 0.9, 0.5], abs=0.03)
+
+
+def test_heads_survive_saving(tmp_path):
+    shipped = Heads.load()
+    shipped.save(tmp_path / "copy")
+    copy = Heads.load(tmp_path / "copy")
+    assert copy.bank.names == shipped.bank.names
+    assert np.array_equal(copy.picture.weights, shipped.picture.weights)
+
+
+def test_another_kind_of_file_is_refused_as_heads(tmp_path):
+    (tmp_path / "notes.npz").write_text("notes")
+    with pytest.raises(Invalid, match=r"notes\.npz is not a file written by"):
+        Heads.load(tmp_path / "notes.npz")
+
+
+def test_cross_validated_accuracy_on_real_destinations(data, tmp_path):
+    figures = json.loads(
+        Stack(tmp_path).run("evaluate", "profiler", data / "photos/destinations", "--json").stdout
+    )
+    assert figures["mae"] <= 0.18
+    assert figures["spearman"] >= 0.63
