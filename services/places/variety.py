@@ -32,6 +32,9 @@ def varied_order(
     A longer order starts with the shorter one, so pages of it never repeat an item.
     """
     city, name, theme = map(_groups, (cities, names, themes))
+    themed = np.array([label is not None for label in themes])
+    # Places with no theme pay the themes' average, or they would soon overtake them all.
+    unthemed_share = ~themed / max(len(set(theme[themed])), 1)
     left = scores.astype(float)
     overlap = np.zeros(len(scores))
     order: list[int] = []
@@ -39,7 +42,7 @@ def varied_order(
         pick = int(np.argmax(left - overlap))
         order.append(pick)
         left[pick] = -np.inf
-        left -= SAME_THEME_COST * (theme == theme[pick])
+        left -= SAME_THEME_COST * themed[pick] * ((theme == theme[pick]) + unthemed_share)
         cost = ALIKE_COST * np.maximum(meanings @ meanings[pick] - ALIKE_ABOVE, 0)
         cost += SAME_CITY_COST * (city == city[pick]) + SAME_NAME_COST * (name == name[pick])
         overlap = np.maximum(overlap, cost)

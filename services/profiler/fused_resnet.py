@@ -15,6 +15,7 @@ class Convolution(nn.Module):
         super().__init__()
         self.conv = fuse_conv_bn_eval(conv, norm)
         self.relu = relu
+        self.packed: Tensor | None = None
 
     def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
         conv = self.conv
@@ -22,7 +23,10 @@ class Convolution(nn.Module):
             # oneDNN applies the sum and the ReLU while each tile is still in cache. These are the
             # kernels that torch.compile would pick, without its compiler or its minute of start-up.
             kernels = torch.ops.mkldnn
-            operands = (x, conv.weight, conv.bias, conv.padding, conv.stride, conv.dilation, conv.groups)
+            geometry = (conv.padding, conv.stride, conv.dilation, conv.groups)
+            if self.packed is None:  # Else oneDNN would lay the weights out anew at every call.
+                self.packed = kernels._reorder_convolution_weight(conv.weight, *geometry, [7, *x.shape[1:]])
+            operands = (x, self.packed, conv.bias, *geometry)
             if shortcut is None:
                 y = kernels._convolution_pointwise(*operands, "relu" if self.relu else "none", [], "")
             else:

@@ -1,13 +1,11 @@
 """Postgres and Redis from conda-forge, run in the data folder for this user alone."""
 
-import asyncio
 import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
-
-import rattler
 
 from ...common.problems import Problem, Unavailable
 from ..terminal import messages
@@ -28,21 +26,22 @@ def _programs(home: Path) -> Path:
     )
     if not marker.exists() or marker.read_text() != wanted:
         shutil.rmtree(prefix, ignore_errors=True)
-        try:
-            with messages.status("Installing Postgres and Redis from conda-forge"):
-                asyncio.run(_install(prefix))
-        except Exception as error:  # rattler's errors share no base class.
+        log = home / "logs" / "install.log"
+        with messages.status("Installing Postgres and Redis from conda-forge"):
+            installed = _run([sys.executable, "-m", f"{__package__}.conda", prefix, *PACKAGES], log)
+        if not installed:
             raise Unavailable(
-                f"Could not install Postgres and Redis from conda-forge ({type(error).__name__}); "
+                f"Could not install Postgres and Redis from conda-forge (see {log}); "
                 "check the network, or set ROAMKIN_DATABASE_URL and ROAMKIN_REDIS_URL."
-            ) from error
+            )
         marker.write_text(wanted)
     return prefix / "bin"
 
 
-async def _install(prefix: Path) -> None:
-    records = await rattler.solve(["conda-forge"], PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+def _run(command: list[str | Path], log: Path, given: str = "") -> bool:
+    with log.open("ab") as output:
+        done = subprocess.run(command, input=given.encode(), stdout=output, stderr=output, cwd=log.parent)
+    return done.returncode == 0
 
 
 def _as_postgres_user() -> list[str]:
@@ -74,12 +73,8 @@ def _create_cluster(programs: Path, data: Path, password: str, log: Path) -> Non
         "--encoding=UTF8",
         "--locale=C",
     ]
-    with log.open("ab") as output:
-        command: list[str | Path] = [*_as_postgres_user(), programs / "initdb", *options, "--pgdata", draft]
-        if subprocess.run(
-            command, input=password.encode(), stdout=output, stderr=output, cwd=draft
-        ).returncode:
-            raise Problem(500, f"Postgres could not create its files; the cause is in {log}.")
+    if not _run([*_as_postgres_user(), programs / "initdb", *options, "--pgdata", draft], log, password):
+        raise Problem(500, f"Postgres could not create its files; the cause is in {log}.")
     draft.rename(data)
 
 
