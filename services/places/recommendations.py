@@ -7,8 +7,7 @@ from pydantic import Field, TypeAdapter
 from sqlalchemy import ColumnElement, Float, case, func, null, select
 from sqlalchemy.orm import Session
 
-from ..common.arrays import Encoded, Matrix
-from ..common.broker import Call
+from ..common.arrays import Matrix
 from ..common.callers import Caller
 from ..common.database import transaction
 from ..common.factors import Concepts, Factors
@@ -16,6 +15,7 @@ from ..common.paging import Page, Paging, cursor_at
 from ..common.problems import Problem
 from ..common.schemas import Name, Sentence
 from .catalogue import Filters, Place, find_place
+from .encoding import encode_texts
 from .profiles import find_profile
 from .tables import PlaceRow
 from .taste import FULL_STRENGTH, Cue, Taste
@@ -87,10 +87,9 @@ def _taste(caller: Caller, wish: Wish) -> Taste:
         profiles.append(np.mean([place.factors for place in liked], axis=0))
     cues, model = [], liked[0].meaning_model if liked else ""
     if wish.text:
-        scoring, embedding = Call("profiler.score_texts", [wish.text]), Call("nlp.embed", [wish.text])
-        profiles.append(scoring.result()["factors"][0])
-        encoded = Encoded.unpack(embedding.result())
-        cues, model = [Cue(encoded.rows[0], "Close to what you described")], encoded.model
+        [words] = encode_texts([wish.text], "interactive")
+        profiles.append(words.factors)
+        cues, model = [Cue(words.meaning, "Close to what you described")], words.meaning_model
     cues += [cue for made_by, cue in liked_cues if made_by == model]
     return Taste(np.mean(profiles, axis=0) if profiles else None, concepts, cues, model)
 

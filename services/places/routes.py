@@ -10,10 +10,8 @@ from ..common.jobs import Job, start_job
 from ..common.paging import Paging
 from ..common.problems import Problem
 from ..common.schemas import IdPath, Input, Name
-from ..common.uploads import Upload, file_name
 from ..common.web import routes
 from .catalogue import Place, Places, Search, Sources, find_place, list_sources, search_places
-from .place_rows import ImportOptions
 from .profiles import StoredProfile, find_profile, save_adjustment, save_prediction
 from .recommendations import Recommendations, Wish, recommend
 from .tables import PlaceRow
@@ -33,10 +31,6 @@ class SourcePath(Input):
 
 class Adjustment(Input):
     factors: Factors
-
-
-class ImportForm(ImportOptions):
-    file: Upload
 
 
 @api.post("/recommendations", responses={200: Recommendations})
@@ -87,19 +81,6 @@ def put_prediction(path: UserPath, body: Prediction) -> tuple[str, int]:
     with transaction() as db:
         save_prediction(db, path.user, body)
     return "", 204
-
-
-@operator_api.post("/imports/places", responses={202: Job})
-def import_places(form: ImportForm) -> tuple[Job, int]:
-    """Add or update places from a CSV file"""
-    options = form.model_dump(exclude={"file"}) | {"file_name": file_name(form.file) or "The file"}
-    return start_job("places.import", options, form.file.read()), 202
-
-
-@operator_api.post("/imports/starter", responses={202: Job})
-def import_starter() -> tuple[Job, int]:
-    """Load the starter catalogue, as the source `starter`"""
-    return start_job("places.import_starter", {}), 202
 
 
 @operator_api.delete("/sources/<source>", responses={202: Job})
