@@ -12,13 +12,13 @@ from sqlalchemy.orm import Mapped, mapped_column
 from .broker import send
 from .database import Table, transaction
 from .logs import request_id
-from .paging import Page, Paging
+from .paging import Page, Paging, Serial
 from .problems import Problem, Unavailable
 from .schemas import Output
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
-_NUMBER = TypeAdapter[int](Annotated[int, Field(ge=0, lt=2**63)])
+_NUMBER = TypeAdapter[int](Serial)
 
 
 class JobRow(Table):
@@ -36,6 +36,8 @@ class JobRow(Table):
     checkpoint: Mapped[dict[str, Any] | None]
     result: Mapped[dict[str, Any] | None]
     error: Mapped[str | None]
+    owner: Mapped[str | None]
+    """The users' source of the client that started it."""
     request_id: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
     finished_at: Mapped[datetime | None]
@@ -56,10 +58,10 @@ class Jobs(Page[Job]):
     pass
 
 
-def start_job(kind: str, options: dict[str, Any], file: bytes | None = None) -> Job:
+def start_job(kind: str, options: dict[str, Any], file: bytes | None = None, owner: str | None = None) -> Job:
     """Record a job of a kind such as `places.import`, then tell that service's workers."""
     with transaction() as db:
-        row = JobRow(kind=kind, options=options, file=file, request_id=request_id())
+        row = JobRow(kind=kind, options=options, file=file, owner=owner, request_id=request_id())
         db.add(row)
         db.flush()
         job = Job.model_validate(row)
@@ -72,9 +74,9 @@ def announce(kind: str, job_id: str) -> None:
     send(f"{kind.partition('.')[0]}.run_job", job_id)
 
 
-def find_job(job_id: str) -> Job:
+def find_job(job_id: str, owner: str | None = None) -> Job:
     with transaction() as db:
-        if row := db.get(JobRow, job_id):
+        if (row := db.get(JobRow, job_id)) and owner in (None, row.owner):
             return Job.model_validate(row)
     raise Problem(404, f'There is no job "{job_id}".')
 

@@ -1,6 +1,6 @@
 """Building blocks of requests and replies."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
 
@@ -21,6 +21,8 @@ def _storable(text: str) -> str:
     return text
 
 
+Method = Literal["default", "paper"]
+"""`paper` is the method as published; the default is whatever measures best."""
 Storable = Annotated[str, AfterValidator(_storable)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=300), AfterValidator(_storable)]
 Sentence = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=5000)]

@@ -11,7 +11,7 @@ from ..common.web import App, base_app
 from .documentation import documentation
 from .keys import key_holder
 from .proxy import OWNERS, proxy
-from .routes import operator_api
+from .routes import api, operator_api
 from .web.pages import pages
 
 OPEN = {"alive", "readiness", documentation.name, pages.name}
@@ -43,7 +43,7 @@ def _protect(response: Response) -> Response:
 
 
 def create_app() -> App:
-    app = base_app("gateway", _ready, operator_api)
+    app = base_app("gateway", _ready, api, operator_api)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_identify)
     app.after_request(_protect)

@@ -1,11 +1,13 @@
 """The API routes that the gateway answers itself."""
 
+from ..common.callers import caller
 from ..common.jobs import Job, Jobs, find_job, newest_jobs
 from ..common.paging import Paging
 from ..common.schemas import IdPath
 from ..common.web import routes
 from .keys import KeyRequest, Keys, NewKey, create_key, list_keys, revoke_key
 
+api = routes("Jobs")
 operator_api = routes("Keys and jobs", only="operator")
 
 
@@ -34,7 +36,7 @@ def get_jobs(query: Paging) -> Jobs:
     return newest_jobs(query)
 
 
-@operator_api.get("/jobs/<id>", responses={200: Job})
+@api.get("/jobs/<id>", responses={200: Job})
 def get_job(path: IdPath) -> Job:
     """Get a job's state, progress and result"""
-    return find_job(path.id)
+    return find_job(path.id, caller().user_source)

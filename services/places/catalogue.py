@@ -1,10 +1,11 @@
 """Reading the catalogue: one place, filters, and search by name."""
 
+import math
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter
-from sqlalchemy import ColumnElement, case, func, literal, select, tuple_
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
+from sqlalchemy import ColumnElement, Float, case, func, literal, select, tuple_
 from sqlalchemy.orm import Session
 
 from ..common.callers import Caller
@@ -16,6 +17,9 @@ from ..common.paging import Page, Paging
 from ..common.problems import Problem
 from ..common.schemas import Input, Name, Output, Storable
 from .tables import PlaceRow
+from .twins import has_no_better_twin
+
+EARTH_RADIUS_KM = 6371
 
 
 class PlaceFields(Output):
@@ -64,6 +68,16 @@ class Filters(Input):
     city: Annotated[list[Name], Field(max_length=1000), OneOrMore] = []
     source: Annotated[list[SourceName], Field(max_length=100), OneOrMore] = []
 
+    latitude: float | None = Field(None, ge=-90, le=90)
+    longitude: float | None = Field(None, ge=-180, le=180)
+    radius_km: float | None = Field(None, gt=0, description="Only places this close to `latitude` and `longitude`")
+
+    @model_validator(mode="after")
+    def _whole_circle(self) -> Self:
+        if len({part is None for part in (self.latitude, self.longitude, self.radius_km)}) > 1:
+            raise ValueError("give latitude, longitude and radius_km together")
+        return self
+
     def conditions(self, caller: Caller) -> list[ColumnElement[bool]]:
         wanted: list[tuple[Any, Sequence[str]]] = [
             (PlaceRow.type, self.type),
@@ -71,7 +85,22 @@ class Filters(Input):
             (PlaceRow.city_key, [fold(city) for city in self.city]),
             (PlaceRow.source, self.source),
         ]
-        return [*visible_to(caller), *(column.in_(values) for column, values in wanted if values)]
+        conditions = [*visible_to(caller), *(column.in_(values) for column, values in wanted if values)]
+        if self.latitude is not None and self.longitude is not None and self.radius_km:
+            conditions.append(_within(self.latitude, self.longitude, self.radius_km))
+        return conditions
+
+    def shown_once(self, caller: Caller) -> ColumnElement[bool]:
+        """Hides a place that a better source, among those in view, lists too."""
+        return has_no_better_twin([names for names in (self.source, caller.sources) if names])
+
+
+def _within(latitude: float, longitude: float, radius_km: float) -> ColumnElement[bool]:
+    """The haversine formula."""
+    north = func.sind((PlaceRow.latitude - latitude) / 2, type_=Float)
+    east = func.sind((PlaceRow.longitude - longitude) / 2, type_=Float)
+    squeeze = math.cos(math.radians(latitude)) * func.cosd(PlaceRow.latitude, type_=Float)
+    return north * north + squeeze * east * east <= math.sin(min(radius_km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
 
 
 def visible_to(caller: Caller) -> list[ColumnElement[bool]]:
@@ -95,7 +124,7 @@ def search_places(db: Session, caller: Caller, search: Search) -> Places:
     """The whole name first, then names that start with the query, then the rest; each alphabetically."""
     words, name = fold(search.q), PlaceRow.name_key
     closeness: ColumnElement[int] = literal(0) + 0
-    query = select(PlaceRow).where(*search.conditions(caller))
+    query = select(PlaceRow).where(*search.conditions(caller), search.shown_once(caller))
     if words:
         closeness = case(
             (name == words, 0), (name.startswith(words), 1), (name.contains(f" {words}"), 2), else_=3
@@ -130,3 +159,8 @@ def list_sources(db: Session, caller: Caller, paging: Paging) -> Sources:
     )
     rows, cursor = paging.cut(db.execute(query.limit(paging.limit + 1)).all(), lambda row: row.name)
     return Sources(items=[Source.model_validate(row) for row in rows], next=cursor)
+
+
+def newest_place(db: Session) -> int:
+    """Later pages of a ranking leave out places added after this one, which would shift its order."""
+    return db.scalar(select(func.max(PlaceRow.number))) or 0

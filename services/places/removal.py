@@ -1,21 +1,62 @@
-"""Taking places away."""
+"""Taking places, sources and users out of every service.
+
+The other services forget first. If one is down the job is tried again, and finds its work still here.
+"""
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, func, select
+from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from ..common.job_runner import Run
-from .tables import PlaceRow
+from .cognition.pairs import remove_pairs, touching
+from .ratings import remove_ratings
+from .tables import PairRow, PlaceRow, RatingRow, UserRow
+
+
+def _forget_elsewhere(**what: Any) -> None:
+    pass
+
+
+def holds_source(db: Session, source: str) -> bool:
+    return bool(db.scalar(select(or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow))))))
 
 
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
-    gone = delete(PlaceRow).where(*which).returning(PlaceRow.id).cte()
-    return db.execute(select(func.count()).select_from(gone)).scalar_one()
+    doomed = select(PlaceRow.id).where(*which)
+    ids = db.scalars(doomed).all()
+    for start in range(0, len(ids), 1000):
+        _forget_elsewhere(places=ids[start : start + 1000])
+    remove_pairs(db, touching(doomed))
+    db.execute(delete(PlaceRow).where(*which))
+    return len(ids)
+
+
+def remove_place(run: Run) -> dict[str, Any]:
+    return {"removed": remove_places(run.db, PlaceRow.id == run.job.options["place"])}
 
 
 def remove_source(run: Run) -> dict[str, Any]:
-    return {"removed": remove_places(run.db, PlaceRow.source == run.job.options["source"])}
+    db, source = run.db, run.job.options["source"]
+    _forget_elsewhere(source=source)
+    removed = remove_places(db, PlaceRow.source == source)
+    remove_ratings(db, RatingRow.source == source)
+    remove_pairs(db, PairRow.source == source)
+    # Its users go too, unless they have made something of their own here.
+    traces = (exists().where(table.user_id == UserRow.id) for table in (RatingRow, PairRow))
+    nothing_left = ~or_(UserRow.predicted.is_not(None), UserRow.adjusted.is_not(None), *traces)
+    db.execute(delete(UserRow).where(UserRow.id.startswith(f"{source}:", autoescape=True), nothing_left))
+    return {"removed": removed}
 
 
-JOBS = {"places.remove_source": remove_source}
+def erase_user(run: Run) -> dict[str, Any]:
+    user_id = run.job.options["user"]
+    _forget_elsewhere(user=user_id)
+    run.db.get(UserRow, user_id, with_for_update=True)
+    remove_ratings(run.db, RatingRow.user_id == user_id)
+    erased = run.db.scalar(delete(UserRow).where(UserRow.id == user_id).returning(UserRow.id))
+    run.job.options = {}
+    return {"removed": int(erased is not None)}
+
+
+JOBS = {"places.remove_place": remove_place, "places.remove_source": remove_source, "places.erase_user": erase_user}

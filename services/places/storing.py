@@ -14,6 +14,7 @@ from ..common.ids import fold
 from .catalogue import PlaceFields
 from .encoding import encode_texts
 from .tables import PlaceRow
+from .twins import mark_twins
 
 WORDS_READ = 2000
 """Characters of a place that go to the encoders, which stop well before this."""
@@ -38,6 +39,8 @@ def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch
         _write_encoded(db, list(reworded.values()), lane)
     if retouched := [_columns(place) for place in changed if place.id not in reworded]:
         db.execute(update(PlaceRow), retouched)
+    if changed:
+        mark_twins(db, [place.id for place in changed])
     added = sum(place.id not in stored for place in places)
     return Counter(added=added, updated=len(changed) - added, unchanged=len(places) - len(changed))
 

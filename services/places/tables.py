@@ -4,7 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC, VECTOR
-from sqlalchemy import BigInteger, Identity, Index, func
+from sqlalchemy import BigInteger, ForeignKey, Identity, Index, UniqueConstraint, false, func
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from ..common.database import Table
@@ -39,6 +40,8 @@ class PlaceRow(Table):
     factors_model: Mapped[str]
     meaning: Mapped[Any] = mapped_column(HALFVEC(), deferred=True)
     meaning_model: Mapped[str]
+    has_twin: Mapped[bool] = mapped_column(server_default=false())
+    """Whether another source may list the same place. Only then is it worth looking."""
 
 
 class UserRow(Table):
@@ -49,3 +52,65 @@ class UserRow(Table):
     predicted: Mapped[dict[str, Any] | None]
     adjusted: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    alpha: Mapped[dict[str, Any] | None]
+    pattern: Mapped[dict[str, Any] | None]
+    leaning: Mapped[Any | None] = mapped_column(VECTOR(5))
+    paper_pattern: Mapped[Any | None] = mapped_column(VECTOR(3))
+
+
+def _link(table: str, primary_key: bool = False) -> Mapped[str]:
+    return mapped_column(ForeignKey(f"places.{table}.id", ondelete="CASCADE"), primary_key=primary_key)
+
+
+class RatingRow(Table):
+    __tablename__ = "ratings"
+    __table_args__ = (Index("ratings_by_place", "place_id", "number"), {"schema": "places"})
+
+    user_id: Mapped[str] = _link("users", primary_key=True)
+    place_id: Mapped[str] = _link("places", primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, Identity())
+    rating: Mapped[float]
+    source: Mapped[str | None]
+    """The import that it came from, if it did."""
+
+
+class TallyRow(Table):
+    """A place's ratings, counted and summed."""
+
+    __tablename__ = "tallies"
+    __table_args__ = ({"schema": "places"},)
+
+    place_id: Mapped[str] = _link("places", primary_key=True)
+    raters: Mapped[int]
+    total: Mapped[float]
+
+
+class PairRow(Table):
+    __tablename__ = "pairs"
+    __table_args__ = (
+        UniqueConstraint("user_id", "place_id", "similar_place_id", name="one_pair"),
+        *(Index(f"pairs_by_{column}", column) for column in ("place_id", "similar_place_id")),
+        {"schema": "places"},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    user_id: Mapped[str] = _link("users")
+    place_id: Mapped[str] = _link("places")
+    similar_place_id: Mapped[str] = _link("places")
+    features: Mapped[dict[str, Any]]
+    changes: Mapped[int]
+    shown: Mapped[list[str]]
+    rivals: Mapped[list[list[float | None]]] = mapped_column(JSONB)
+    """The feature similarities of the places that were passed over."""
+    source: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class FitRow(Table):
+    """Numbers fitted on this system's own data."""
+
+    __tablename__ = "fits"
+    __table_args__ = ({"schema": "places"},)
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    numbers: Mapped[dict[str, Any]]

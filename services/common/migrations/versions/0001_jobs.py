@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("checkpoint", JSONB),
         sa.Column("result", JSONB),
         sa.Column("error", sa.Text),
+        sa.Column("owner", sa.Text),
         sa.Column("request_id", sa.Text),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False, server_default=sa.func.now()),
         sa.Column("finished_at", sa.DateTime(timezone=True)),

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..common.arrays import Vector
-from ..common.factors import FACTORS, TITLES
+from ...common.arrays import Vector
+from ...common.factors import FACTORS, TITLES
 
 FULL_STRENGTH = 1.2
 """The length of the factors of a place that is ideal for someone. Blander places fit in proportion."""
@@ -29,6 +29,10 @@ class Taste:
     """What their pictures show, the main theme first."""
     cues: list[Cue] = field(default_factory=list)
     meaning_model: str = ""
+
+    @property
+    def personal(self) -> bool:
+        return bool(self.cues or self.concepts or (self.factors is not None and self.factors.any()))
 
     def direction(self) -> Vector:
         """The profile's shape as a unit vector. Most of its lowest factor is taken off, to sharpen it."""
@@ -60,11 +64,8 @@ class Taste:
             cue = max(self.cues, key=lambda cue: float(cue.meaning @ meaning))
             if cue.meaning @ meaning >= CLOSE_MEANING:
                 reasons.append(cue.reason)
-        strongest = TITLES[FACTORS[int(factors.argmax())]]
-        if self.factors is None or not self.factors.any():
-            return reasons or [f"Not personal yet: a pick for {strongest}"]
-        wanted = (self.factors >= 0.6 * self.factors.max()) & (factors >= 0.5)
-        shared = [TITLES[FACTORS[at]] for at in np.argsort(-self.factors * factors) if wanted[at]]
-        if shared:
-            reasons.append(f"Strong on {' and '.join(shared[:2])}, like your profile")
-        return reasons or [f"The closest match left; it leans to {strongest}"]
+        if self.factors is not None and self.factors.any():
+            wanted = (self.factors >= 0.6 * self.factors.max()) & (factors >= 0.5)
+            if shared := [TITLES[FACTORS[at]] for at in np.argsort(-self.factors * factors) if wanted[at]]:
+                reasons.append(f"Strong on {' and '.join(shared[:2])}, like your profile")
+        return reasons

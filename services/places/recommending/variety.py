@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common.arrays import Matrix, Vector
+from ...common.arrays import Matrix, Vector
 
 ALIKE_ABOVE = 0.55
 """The cosine above which two descriptions start to read as the same thing."""

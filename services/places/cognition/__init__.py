@@ -1,0 +1,1 @@
+"""What "similar" means to each user: look-alikes, pairs and neighbours."""

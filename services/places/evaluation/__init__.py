@@ -1,0 +1,1 @@
+"""Measuring and refitting the recommender on the operator's own data."""

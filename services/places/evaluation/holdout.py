@@ -1,0 +1,46 @@
+"""Holding back one rating of each of some users."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, select, tuple_
+from sqlalchemy.orm import Session
+
+from ...common.ids import SourceName
+from ...common.schemas import Input
+from ..ratings import remove_ratings
+from ..recommending.predictions import fit_shrinkage
+from ..tables import PlaceRow, RatingRow
+
+FEWEST_RATINGS = 3
+
+
+class Trial(Input):
+    source: list[SourceName] = Field([], max_length=100, description="Only these sources' places. Default: all")
+    users: int = Field(1000, ge=10, le=20_000, description="How many users to sample")
+
+    def in_view(self) -> list[ColumnElement[bool]]:
+        return [PlaceRow.source.in_(self.source)] if self.source else []
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    user: str
+    place: str
+    rating: float
+
+
+def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
+    """Remove, from a rehearsal, one rating of users who have three or more. Hashes stand in for dice."""
+
+    turn = func.row_number().over(partition_by=RatingRow.user_id, order_by=func.md5(RatingRow.user_id + RatingRow.place_id))
+    ratings = select(RatingRow.user_id, RatingRow.place_id, RatingRow.rating, turn.label("turn"), func.count().over(partition_by=RatingRow.user_id).label("rated"))
+    found = ratings.join(PlaceRow).where(*trial.in_view()).subquery()
+    picks = select(found.c.user_id, found.c.place_id, found.c.rating).where(found.c.turn == 1, found.c.rated >= FEWEST_RATINGS)
+    held = [HeldOut(*row) for row in db.execute(picks.order_by(func.md5(found.c.user_id)).limit(trial.users))]
+    for start in range(0, len(held), 500):
+        keys = [(one.user, one.place) for one in held[start : start + 500]]
+        remove_ratings(db, tuple_(RatingRow.user_id, RatingRow.place_id).in_(keys))
+    fit_shrinkage(db)
+    return held

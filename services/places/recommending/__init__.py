@@ -1,0 +1,1 @@
+"""One ranked list from whatever is known of a traveller."""

@@ -1,0 +1,71 @@
+"""The rating that a user would give a place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from ...common.callers import Caller
+from ..cognition.neighbors import nearest_users
+from ..fits import fitted, save_fit
+from ..ratings import HIGHEST, LOWEST
+from ..tables import PlaceRow, RatingRow, TallyRow
+from .signals import USUAL_RATING
+
+SHRINKAGE = {"mean": USUAL_RATING, "place": 8.0, "user": 4.0}
+"""The mean rating, and how many ratings of a place or of a user weigh as much as that mean."""
+CATALOGUE_TRUST = 0.7
+NEIGHBORS = 50
+FEWEST_GROUPS = 30
+
+
+def predict(db: Session, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
+    """The place's mean plus the user's habit of rating high or low, each shrunk as far as it is unsure."""
+    fit = fitted(db, "shrinkage", SHRINKAGE)
+    prior = fit["mean"] + CATALOGUE_TRUST * func.coalesce(PlaceRow.rating - fit["mean"], 0)
+    total = func.coalesce(TallyRow.total, 0) + fit["place"] * prior
+    count = func.coalesce(TallyRow.raters, 0) + fit["place"]
+    surprise = RatingRow.rating - (total - RatingRow.rating) / (count - 1)
+    theirs = select(func.coalesce(func.sum(surprise), 0) / (func.count() + fit["user"])).select_from(RatingRow)
+    habit = db.execute(theirs.join(PlaceRow).join(TallyRow).where(RatingRow.user_id == user_id)).scalar_one()
+    means = db.execute(select(PlaceRow.id, total / count).outerjoin(TallyRow).where(PlaceRow.id.in_(place_ids)))
+    return {place_id: float(np.clip(mean + habit, LOWEST, HIGHEST)) for place_id, mean in means}
+
+
+def predict_as_published(db: Session, caller: Caller, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
+    """User-based filtering with cognitive similarity: the user's mean, moved as their neighbours were."""
+    neighbors = nearest_users(db, caller, user_id, NEIGHBORS, "paper")
+    averages = select(RatingRow.user_id, func.avg(RatingRow.rating)).where(RatingRow.user_id.in_([user_id, *neighbors]))
+    means = {user: mean for user, mean in db.execute(averages.group_by(RatingRow.user_id))}
+    moved, weight = dict.fromkeys(place_ids, 0.0), dict.fromkeys(place_ids, 1e-9)
+    for rated in db.scalars(select(RatingRow).where(RatingRow.user_id.in_(neighbors), RatingRow.place_id.in_(place_ids))):
+        moved[rated.place_id] += neighbors[rated.user_id] * (rated.rating - means[rated.user_id])
+        weight[rated.place_id] += neighbors[rated.user_id]
+    base = means.get(user_id, fitted(db, "shrinkage", SHRINKAGE)["mean"])
+    return {place_id: float(np.clip(base + moved[place_id] / weight[place_id], LOWEST, HIGHEST)) for place_id in place_ids}
+
+
+def _shrinkage(db: Session, group: Any, shipped: float) -> float:
+    """The variance within groups over that between them, by the method of moments."""
+    moments = select(func.count(), func.avg(RatingRow.rating), func.var_samp(RatingRow.rating)).group_by(group)
+    rows = db.execute(moments.having(func.count() > 1)).all()
+    if len(rows) < FEWEST_GROUPS:
+        return shipped
+    sizes, means, variances = np.array(rows, float).T
+    within = np.average(variances, weights=sizes - 1)
+    spread = sizes @ (means - np.average(means, weights=sizes)) ** 2 - (len(rows) - 1) * within
+    between = spread / (sizes.sum() - sizes @ sizes / sizes.sum())
+    return float(np.clip(within / max(between, 1e-6), 1, 1000))
+
+
+def fit_shrinkage(db: Session) -> dict[str, float]:
+    count, total = db.execute(select(func.count(), func.coalesce(func.sum(RatingRow.rating), 0))).one()
+    fit = {
+        "mean": (total + 10 * USUAL_RATING) / (count + 10),
+        "place": _shrinkage(db, RatingRow.place_id, SHRINKAGE["place"]),
+        "user": _shrinkage(db, RatingRow.user_id, SHRINKAGE["user"]),
+    }
+    save_fit(db, "shrinkage", fit)
+    return fit

@@ -1,0 +1,110 @@
+"""The routes for a user's own data."""
+
+from pydantic import Field
+from sqlalchemy import select
+
+from ..common.callers import caller
+from ..common.database import transaction
+from ..common.factors import Factors, Prediction
+from ..common.jobs import Job, start_job
+from ..common.problems import Problem
+from ..common.schemas import Input, Output, Storable
+from ..common.web import routes
+from .catalogue import find_place
+from .cognition.pairs import Cognition, Pair, cognition_of
+from .profiles import StoredProfile, find_profile, save_adjustment, save_prediction
+from .ratings import HIGHEST, LOWEST, remove_ratings, save_ratings
+from .tables import PairRow, RatingRow, UserRow
+from .users import UserPath
+
+api = routes("Users")
+internal_api = routes("Users", only="service")
+
+
+class RatingPath(UserPath):
+    place: Storable
+
+
+class Adjustment(Input):
+    factors: Factors
+
+
+class Stars(Input):
+    rating: float = Field(ge=LOWEST, le=HIGHEST, description="2 or less is a dislike")
+
+
+class Rating(Output):
+    place: str
+    rating: float
+
+
+class UserData(Output):
+    user: str
+    profile: StoredProfile | None
+    cognition: Cognition
+    ratings: list[Rating]
+    pairs: list[Pair]
+
+
+@api.get("/users/<user>/profile", responses={200: StoredProfile})
+def get_profile(path: UserPath) -> StoredProfile:
+    """Get a user's profile"""
+    with transaction() as db:
+        if profile := find_profile(db, path.user_id()):
+            return profile
+    raise Problem(404, f'User "{path.user}" has no profile.')
+
+
+@api.put("/users/<user>/profile", responses={200: StoredProfile})
+def adjust_profile(path: UserPath, body: Adjustment) -> StoredProfile:
+    """Store the factors as the user adjusted them"""
+    with transaction() as db:
+        return save_adjustment(db, path.user_id(), body.factors)
+
+
+@internal_api.put("/users/<user>/prediction")
+def put_prediction(path: UserPath, body: Prediction) -> tuple[str, int]:
+    with transaction() as db:
+        save_prediction(db, path.user, body)
+    return "", 204
+
+
+@api.put("/users/<user>/ratings/<place>", responses={200: Rating})
+def put_rating(path: RatingPath, body: Stars) -> Rating:
+    """Rate a place"""
+    with transaction() as db:
+        save_ratings(db, {(path.user_id(), find_place(db, caller(), path.place).id): body.rating})
+    return Rating(place=path.place, rating=body.rating)
+
+
+@api.delete("/users/<user>/ratings/<place>", responses={204: None})
+def delete_rating(path: RatingPath) -> tuple[str, int]:
+    """Take a rating back"""
+    with transaction() as db:
+        if not remove_ratings(db, RatingRow.user_id == path.user_id(), RatingRow.place_id == path.place):
+            raise Problem(404, f'User "{path.user}" has not rated "{path.place}".')
+    return "", 204
+
+
+@api.get("/users/<user>", responses={200: UserData})
+def export_user(path: UserPath) -> UserData:
+    """Export everything that is stored about a user"""
+    user_id = path.user_id()
+    with transaction() as db:
+        if not db.get(UserRow, user_id):
+            raise Problem(404, f'There is no user "{path.user}".')
+        ratings = db.scalars(select(RatingRow).where(RatingRow.user_id == user_id).order_by(RatingRow.number))
+        pairs = db.scalars(select(PairRow).where(PairRow.user_id == user_id).order_by(PairRow.id))
+        return UserData(
+            user=user_id,
+            profile=find_profile(db, user_id),
+            cognition=cognition_of(db, user_id),
+            ratings=[Rating(place=row.place_id, rating=row.rating) for row in ratings],
+            pairs=[Pair.model_validate(row) for row in pairs],
+        )
+
+
+@api.delete("/users/<user>", responses={202: Job})
+def erase_user(path: UserPath) -> tuple[Job, int]:
+    """Erase a user from every service"""
+    return start_job("places.erase_user", {"user": path.user_id()}, owner=caller().user_source), 202
