@@ -9,18 +9,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from celery import Celery, bootsteps
-from sqlalchemy import func, select
+from redis import RedisError
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
+from .broker import celery_app
 from .database import engine, transaction
 from .jobs import UNFINISHED, JobRow, State, announce
-from .logs import begin_request, log
+from .logs import begin_request, log, request_id
 from .problems import Problem, Unavailable
 
 SWEEP_SECONDS = 5
 MAX_ATTEMPTS = 5
 """Starts in a row that may end with no checkpoint before the job is given up."""
+
+
+class Paused(Exception):
+    """Raised in a job to free its worker. Unsaved work is dropped, and a later sweep resumes the job."""
 
 
 @dataclass
@@ -30,6 +36,9 @@ class Run:
 
     def save(self, progress: float, checkpoint: dict[str, Any]) -> None:
         """Commit the writes made through `db`, together with the point to resume from."""
+        state = select(JobRow.state).where(JobRow.id == self.job.id).with_for_update()
+        if self.db.scalar(state) == "cancelled":
+            raise Paused  # No sweep comes back for it.
         self.job.progress, self.job.checkpoint, self.job.attempts = progress, checkpoint, 0
         self.db.commit()
 
@@ -45,13 +54,28 @@ class Run:
 Handler = Callable[[Run], dict[str, Any]]
 
 
+def add_job(db: Session, kind: str, options: dict[str, Any]) -> JobRow:
+    """Record a job that exists only if the caller's transaction commits. A sweep finds it."""
+    job = JobRow(kind=kind, options=options, request_id=request_id())
+    db.add(job)
+    db.flush()
+    return job
+
+
+def cancel_jobs(db: Session, *which: ColumnElement[bool]) -> int:
+    """Cancel unfinished jobs. One that is running stops at its next checkpoint, without saving it."""
+    cancelling = update(JobRow).where(JobRow.state.in_(UNFINISHED), *which)
+    ended = cancelling.values(state="cancelled", finished_at=func.now(), file=None, checkpoint=None)
+    return len(db.scalars(ended.returning(JobRow.id)).all())
+
+
 def run_job(job_id: str, handlers: Mapping[str, Handler]) -> None:
     with engine().connect() as connection:
         connection.detach()  # Closing it must release the lock, which a pooled connection would keep.
         with Session(connection, expire_on_commit=False) as db:
             if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
                 return
-            job = db.get(JobRow, job_id)
+            job = db.get(JobRow, job_id, with_for_update=True)
             if job and job.state in UNFINISHED:
                 begin_request(job.request_id)
                 _attempt(Run(db, job), handlers[job.kind])
@@ -68,6 +92,10 @@ def _attempt(run: Run, handler: Handler) -> None:
     run.db.commit()
     try:
         run.end("done", result=handler(run))
+    except Paused:
+        run.db.rollback()
+        run.job.attempts = max(run.job.attempts - 1, 0)
+        run.db.commit()
     except (Unavailable, OperationalError):
         log.warning("job interrupted; the next sweep resumes it", exc_info=True)
     except Exception as error:
@@ -80,17 +108,30 @@ def _attempt(run: Run, handler: Handler) -> None:
         )
 
 
-def _sweep(kinds: list[str]) -> None:
+def _sweep(service: str, kinds: list[str], add_due_jobs: Callable[[Session], object] | None) -> None:
     waiting = select(JobRow.kind, JobRow.id).where(JobRow.kind.in_(kinds), JobRow.state.in_(UNFINISHED))
     try:
+        if add_due_jobs:
+            with transaction() as db:
+                add_due_jobs(db)
+        # Repeats for jobs that pause would otherwise pile up in front of new work.
+        if celery_app().backend.client.llen(f"{service}.batch"):  # type: ignore[attr-defined]
+            return
         with transaction() as db:
             for kind, job_id in db.execute(waiting.order_by(JobRow.number)):
                 announce(kind, job_id)
-    except (Unavailable, OperationalError):
+    except (Unavailable, OperationalError, RedisError):
         log.warning("no sweep for jobs while Postgres or Redis is down")
 
 
-def serve_jobs(app: Celery, service: str, handlers: Mapping[str, Handler]) -> None:
+def serve_jobs(
+    app: Celery,
+    service: str,
+    handlers: Mapping[str, Handler],
+    add_due_jobs: Callable[[Session], object] | None = None,
+) -> None:
+    """Run a service's jobs. Every worker calls `add_due_jobs` in a transaction before each sweep."""
+
     @app.task(name=f"{service}.run_job", ignore_result=True)
     def run(job_id: str) -> None:
         run_job(job_id, handlers)
@@ -102,7 +143,9 @@ def serve_jobs(app: Celery, service: str, handlers: Mapping[str, Handler]) -> No
         timer: Any = None
 
         def start(self, parent: Any) -> None:
-            self.timer = parent.timer.call_repeatedly(SWEEP_SECONDS, _sweep, (list(handlers),))
+            self.timer = parent.timer.call_repeatedly(
+                SWEEP_SECONDS, _sweep, (service, list(handlers), add_due_jobs)
+            )
 
         def stop(self, parent: Any) -> None:
             if self.timer:

@@ -2,7 +2,7 @@
 
 import pytest
 from roamkin.common import job_runner
-from roamkin.common.job_runner import MAX_ATTEMPTS, run_job
+from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, cancel_jobs, run_job
 from roamkin.common.jobs import JobRow
 from roamkin.common.problems import Invalid, Unavailable
 from sqlalchemy.orm import Session
@@ -66,3 +66,20 @@ def test_a_bug_fails_the_job_without_showing_internals(attempt):
     job = attempt(raising(KeyError("secret")))
     assert job.state == "failed"
     assert "secret" not in job.error
+
+
+def test_a_job_may_pause_any_number_of_times(attempt):
+    for _ in range(MAX_ATTEMPTS + 1):
+        attempt(raising(Paused()))
+    assert attempt(lambda run: {}).state == "done"
+
+
+def test_a_cancelled_job_stops_at_its_next_checkpoint(attempt, database):
+    def cancelled_meanwhile(run):
+        with Session(database) as db, db.begin():
+            cancel_jobs(db, JobRow.id == run.job.id)
+        run.save(0.5, {"row": 50})
+        return {}
+
+    job = attempt(cancelled_meanwhile)
+    assert (job.state, job.progress, job.checkpoint) == ("cancelled", 0, None)
