@@ -1,0 +1,45 @@
+"""What other services ask of nlp, which keeps the reviews."""
+
+import datetime
+from typing import Annotated
+
+from pydantic import Field
+
+from .ids import SourceName
+from .schemas import Input, Name, Output, Storable
+
+REVIEW_BATCH = 500
+
+
+class ReviewFields(Input):
+    """What a source says in a review. It has no field for the reviewer's name."""
+
+    id: Name = Field(min_length=1)
+    source: SourceName
+    place: Name = Field(min_length=1)
+    user: Name | None = Field(None, description="An opaque user id")
+    title: Storable | None = None
+    text: Storable = Field(min_length=1)
+    stars: Annotated[float, Field(ge=0, le=5)] | None = None
+    date: datetime.date | None = None
+    language: Name | None = None
+
+
+class ReviewBatch(Input):
+    """The body of `POST /internal/reviews`."""
+
+    reviews: list[ReviewFields] = Field(max_length=REVIEW_BATCH)
+
+
+class ReviewCounts(Output):
+    added: int
+    updated: int
+    unchanged: int
+
+
+class Forgetting(Input):
+    """The body of `POST /internal/forget`. Whatever matches any one field goes."""
+
+    source: SourceName | None = None
+    places: list[Name] = []
+    user: Storable | None = None
