@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 from roamkin.common.database import connect
+from roamkin.common.settings import settings
 
+from .crawl.terra import Terra
+from .crawl.wiki import Wiki
 from .stack import Stack
 
 
@@ -17,8 +20,31 @@ def data(request):
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("stack"))
+def outside():
+    with Terra() as terra, Wiki() as wiki:
+        yield terra, wiki
+
+
+@pytest.fixture(scope="session", autouse=True)
+def crawl_settings(outside):
+    """Points the crawlers, here and in the stack, at local servers: no test may reach the live ones."""
+    terra, wiki = outside
+    environment = {
+        "ROAMKIN_TRIPADVISOR_URL": f"{terra.url}/api",
+        "ROAMKIN_TRIPADVISOR_KEY": terra.key,
+        "ROAMKIN_WIKIVOYAGE_URL": f"{wiki.url}/w/api.php",
+        "ROAMKIN_CRAWL_CONTACT": "operator@example.org",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        settings.cache_clear()
+        yield environment
+
+
+@pytest.fixture(scope="session")
+def stack(tmp_path_factory, crawl_settings):
+    stack = Stack(tmp_path_factory.mktemp("stack"), **crawl_settings)
     try:
         yield stack.start()
     finally:

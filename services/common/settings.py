@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .problems import Problem
@@ -26,6 +26,11 @@ class Settings(BaseSettings):
     precision: Literal["auto", "fp32"] = "auto"
     profiler_heads: Path | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
+
+    tripadvisor_url: str = "https://terra.tripadvisor.com/api"
+    tripadvisor_key: SecretStr | None = None
+    wikivoyage_url: str = "https://en.wikivoyage.org/w/api.php"
+    crawl_contact: str | None = None
 
     url: str | None = None
     api_key: str | None = None

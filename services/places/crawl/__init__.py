@@ -1,0 +1,1 @@
+"""Jobs that fetch the places of a city from TripAdvisor or Wikivoyage."""
