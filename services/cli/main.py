@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typer import Typer
 
 from ..common.problems import Problem
-from . import catalogue, keys, profile, training, up
+from . import catalogue, crawl, keys, profile, training, up
 from .terminal import messages, plain
 
 app = Typer(
@@ -19,6 +19,7 @@ app.command()(up.up)
 app.command()(profile.profile)
 app.add_typer(catalogue.imports, name="import")
 app.add_typer(catalogue.sources, name="sources")
+app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
 app.add_typer(training.train, name="train")
 app.add_typer(training.evaluate, name="evaluate")

@@ -13,8 +13,8 @@ from ..common.web import API, MEGABYTE
 
 OWNERS = {
     "profiler": ["profiles"],
-    "places": ["places", "recommendations", "sources", "users", "imports"],
-    "nlp": ["text"],
+    "places": ["places", "recommendations", "sources", "users", "imports", "crawls"],
+    "nlp": ["text", "reviews"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
 

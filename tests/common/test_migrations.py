@@ -1,4 +1,5 @@
 import roamkin.gateway.app
+import roamkin.nlp.app
 import roamkin.places.app  # noqa: F401
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
