@@ -13,8 +13,8 @@ from ..common.web import API, MEGABYTE
 
 OWNERS = {
     "profiler": ["profiles"],
-    "places": ["places", "recommendations", "sources", "users", "imports", "pairs", "predictions", "network", "evaluations", "refits"],
-    "nlp": ["text"],
+    "places": [*("places", "sources", "imports", "exports", "crawls"), *("users", "pairs", "network"), *("recommendations", "predictions", "evaluations", "refits")],
+    "nlp": ["text", "reviews"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
 
