@@ -1,5 +1,6 @@
 """Countries as ISO 3166 alpha-2 codes."""
 
+import gettext
 from functools import cache
 
 import pycountry
@@ -7,11 +8,20 @@ import pycountry
 from .ids import fold
 
 _EVERYDAY_NAMES = {
-    "GB": ["UK", "Great Britain", "Britain", "England", "Scotland", "Wales", "Northern Ireland"],
-    "US": ["America"],
-    "KR": ["Korea", "Republic of Korea"],
-    "RU": ["Russia"],
-    "TR": ["Turkey"],
+    "GB": [
+        "UK",
+        "Great Britain",
+        "Britain",
+        "England",
+        "Scotland",
+        "Wales",
+        "Northern Ireland",
+        "Großbritannien",
+    ],
+    "US": ["America", "EE. UU."],
+    "KR": ["Korea", "Republic of Korea", "Corea del Sur", "Corée du Sud", "Südkorea"],
+    "RU": ["Russia", "Rusia", "Russie", "Russland"],
+    "TR": ["Turkey", "Turquía", "Turquie", "Türkei"],
     "NL": ["Holland"],
     "AE": ["UAE"],
     "MO": ["Macau"],
@@ -28,6 +38,7 @@ _EVERYDAY_NAMES = {
     "FM": ["Micronesia"],
     "XK": ["Kosovo", "XK"],
 }
+_LANGUAGES = ("es", "fr", "de", "it", "pt")
 
 
 def _key(name: str) -> str:
@@ -36,12 +47,22 @@ def _key(name: str) -> str:
 
 @cache
 def _codes() -> dict[str, str]:
-    forms = ("alpha_2", "alpha_3", "name", "common_name", "official_name")
-    codes = {
-        _key(name): country.alpha_2
+    forms = ("name", "common_name", "official_name")
+    names = {
+        name: country.alpha_2
         for country in pycountry.countries
         for form in forms
         if (name := getattr(country, form, None))
+    }
+    codes: dict[str, str] = {}
+    for language in _LANGUAGES:
+        translation = gettext.translation("iso3166-1", pycountry.LOCALES_DIR, [language], fallback=True)
+        codes |= {_key(translation.gettext(name)): code for name, code in names.items()}
+    codes |= {_key(name): code for name, code in names.items()}
+    codes |= {
+        _key(code): country.alpha_2
+        for country in pycountry.countries
+        for code in (country.alpha_2, country.alpha_3)
     }
     return codes | {_key(name): code for code, names in _EVERYDAY_NAMES.items() for name in names}
 

@@ -14,7 +14,7 @@ class ImportForm(ImportOptions):
 
 @operator_api.post("/imports/places", responses={202: Job})
 def import_places(form: ImportForm) -> tuple[Job, int]:
-    """Add or update places from a CSV file"""
+    """Add or update places from CSV, TSV, xlsx, JSON or JSON Lines, gzipped or not"""
     options = form.model_dump(exclude={"file"}) | {"file_name": file_name(form.file) or "The file"}
     return start_job("places.import", options, form.file.read()), 202
 

@@ -17,6 +17,7 @@ from .storing import store_places
 from .tables import PlaceRow
 
 BATCH = 512
+SAMPLE = 5
 REJECTIONS_KEPT = 10_000
 
 
@@ -34,6 +35,15 @@ def import_starter(run: Run) -> dict[str, Any]:
 def _import(run: Run, files: Iterable[tuple[str, bytes]], options: ImportOptions) -> dict[str, Any]:
     reading = read_places(files, options)
     places = list(reading.places.values())
+    report = {
+        "rejected": reading.rejected[:REJECTIONS_KEPT],
+        "rejected_count": len(reading.rejected),
+        "notes": reading.notes,
+    }
+    if options.dry_run:
+        sample = [place.model_dump() for place in places[:SAMPLE]]
+        rows = len(places) + len(reading.rejected)
+        return {"columns": reading.columns, "sample": sample, "rows": rows, **report}
     if options.mode == "replace" and (reading.rejected or not places):
         # A place whose row cannot be read would be removed as if the file had left it out.
         fault = (
@@ -47,8 +57,7 @@ def _import(run: Run, files: Iterable[tuple[str, bytes]], options: ImportOptions
         counts.update(store_places(run.db, places[start : start + BATCH]))
         run.save(counts.total() / len(places), dict(counts))
     removed = _remove(run.db, options.source, keep=list(reading.places)) if options.mode == "replace" else 0
-    rejections = {"rejected": reading.rejected[:REJECTIONS_KEPT], "rejected_count": len(reading.rejected)}
-    return {**counts, "removed": removed, **rejections}
+    return {**counts, "removed": removed, **report}
 
 
 def _remove(db: Session, source: str, keep: list[str]) -> int:

@@ -3,83 +3,25 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from ..common.catalogue import PLACE_TYPES, PlaceType
 from ..common.countries import country_code
 from ..common.ids import SourceName, fold, sourced_id
+from ..common.problems import Invalid
 from ..common.schemas import Input, Name
-from ..common.tables import Columns, read_table
+from ..common.tables import Columns, Row, Table, read_table
 from .catalogue import PlaceFields
-
-HEADINGS = {
-    "id": ("place_id", "location_id"),
-    "name": ("place_name", "title"),
-    "type": ("place_type", "kind", "category"),
-    "city": ("town",),
-    "country": ("country_code",),
-    "description": ("about", "summary"),
-    "rating": ("average_rating",),
-    "ranking": ("rank",),
-    "ranking_out_of": (),
-    "review_count": ("reviews", "num_reviews", "number_of_reviews"),
-    "latitude": ("lat",),
-    "longitude": ("lon", "lng", "long"),
-}
-_UNKNOWN = {"n/a", "#n/a", "nan", "null", "none", "-", "–", "?"}
-
-
-def _type(text: str) -> PlaceType:
-    for known in PLACE_TYPES:
-        if fold(text) in (known, f"{known}s"):
-            return known
-    raise ValueError(f'"{text[:80]}" is not one of {", ".join(PLACE_TYPES)}')
-
-
-def _name(text: str) -> str:
-    if len(text) > 300:
-        raise ValueError("is longer than 300 characters")
-    return " ".join(text.split())
-
-
-def _decimal(low: float, high: float) -> Callable[[str], float]:
-    def read(text: str) -> float:
-        number = text.replace(",", ".").replace("\N{MINUS SIGN}", "-")
-        if (
-            not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number)
-            or not low <= float(number) <= high
-        ):
-            raise ValueError(f'"{text[:80]}" is not a number from {low} to {high}')
-        return float(number)
-
-    return read
-
-
-def _count(text: str) -> int:
-    # A count has no decimals, so a mark before three digits can only group thousands.
-    match = re.fullmatch(r"(\d{1,3}(?:[.,'’\s]\d{3}){1,2}|\d{1,9})(?:[.,]00?)?", text)
-    if not match:
-        raise ValueError(f'"{text[:80]}" is not a whole number')
-    return int(re.sub(r"\D", "", match[1]))
-
-
-_READERS: dict[str, Callable[[str], Any]] = {
-    "name": _name,
-    "type": _type,
-    "city": _name,
-    "country": country_code,
-    "description": str,
-    "rating": _decimal(0, 5),
-    "ranking": _count,
-    "ranking_out_of": _count,
-    "review_count": _count,
-    "latitude": _decimal(-90, 90),
-    "longitude": _decimal(-180, 180),
-}
+from .export_files import exported_attributes
+from .misplaced import column_advice, refuse_misplaced_columns
+from .place_cells import Values, is_unknown, one_line, read_cell
+from .place_clues import Clues
+from .place_headings import HEADINGS
+from .place_types import is_our_word, place_type
 
 
 def _known_fields(columns: dict[str, str]) -> dict[str, str]:
@@ -91,9 +33,9 @@ def _known_fields(columns: dict[str, str]) -> dict[str, str]:
 class ImportOptions(Input):
     source: SourceName
     columns: Annotated[dict[str, Name], AfterValidator(_known_fields)] = Field(
-        {}, description="Our field to your heading"
+        {}, description="Our field to your heading; an empty heading leaves the field unread"
     )
-    type: Annotated[Name, AfterValidator(lambda text: text and _type(text))] = Field(
+    type: Annotated[Name, AfterValidator(lambda text: text and place_type(text))] = Field(
         "", description="For rows with none"
     )
     city: Name = Field("", description="For rows with none")
@@ -103,33 +45,32 @@ class ImportOptions(Input):
     mode: Literal["merge", "replace"] = Field(
         "merge", description="`replace` removes the source's other places"
     )
+    dry_run: bool = Field(False, description="Write nothing, and report how the file would be read")
 
 
 @dataclass
 class Reading:
     places: dict[str, PlaceFields] = field(default_factory=dict)
     rejected: list[dict[str, Any]] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict, compare=False)
+    notes: list[str] = field(default_factory=list, compare=False)
 
 
 def read_places(files: Iterable[tuple[str, bytes]], options: ImportOptions) -> Reading:
-    columns = Columns(HEADINGS, ["name"] if options.type else ["name", "type"], options.columns)
-    defaults = {name: value for name in ("type", "city", "country") if (value := getattr(options, name))}
     reading = Reading()
     first_lines: dict[str, int] = {}
     namesakes: Counter[str] = Counter()
     for name, content in files:
-        for row in read_table(name, content, columns).rows:
+        table = read_table(name, content, Columns(HEADINGS, ["name"], options.columns))
+        refuse_misplaced_columns(name, table)
+        _require_types(name, table, options)
+        reading.columns |= table.headings
+        reading.notes += table.notes
+        for row in table.rows:
             try:
-                if row.fault:
-                    raise ValueError(row.fault)
-                values = _values(row.fields, defaults)
-                own_id = row.fields.get("id") or _own_id(values, namesakes)
-                place = PlaceFields(
-                    id=sourced_id(options.source, own_id),
-                    source=options.source,
-                    attributes=row.others,
-                    **values,
-                )
+                values = _values(table, row, options)
+                own_id = values.pop("id", None) or made_id(values, namesakes)
+                place = PlaceFields(id=sourced_id(options.source, own_id), source=options.source, **values)
                 if place.id in first_lines:
                     raise ValueError(f'id "{own_id[:80]}" is also on line {first_lines[place.id]}')
             except ValueError as error:
@@ -139,26 +80,88 @@ def read_places(files: Iterable[tuple[str, bytes]], options: ImportOptions) -> R
     return reading
 
 
-def _values(cells: dict[str, str], defaults: dict[str, str]) -> dict[str, Any]:
-    values: dict[str, Any] = dict(defaults)
-    for name, read in _READERS.items():
-        text = cells.get(name, "")
-        # "NA" is R's missing value, and Namibia.
-        unknown = name != "name" and (text.lower() in _UNKNOWN or (text == "NA" and name != "country"))
-        if text and not unknown:
-            try:
-                values[name] = read(text)
-            except ValueError as error:
-                raise ValueError(f"{name} {error}") from None
+def made_id(values: Values, namesakes: Counter[str]) -> str:
+    """A row with no id is known by its name, type and whereabouts, and by its turn among its namesakes."""
+    identity = "|".join(fold(values.get(name) or "") for name in ("name", "type", "city", "country"))
+    namesakes[identity] += 1
+    digest = hashlib.sha256(f"{identity}|{namesakes[identity]}".encode()).hexdigest()[:12]
+    return f"{fold(values['name']).replace(' ', '-')[:60]}-{digest}"
+
+
+def _require_types(name: str, table: Table, options: ImportOptions) -> None:
+    if options.type or "type" in table.headings or not table.headings:
+        return
+    if not any(Clues(row.others).page() for row in table.rows):
+        raise Invalid(
+            f'{name} has no column "type". Say which to use with --column type=HEADING, '
+            "or give all its places one type, as with --type hotel."
+        )
+
+
+def _values(table: Table, row: Row, options: ImportOptions) -> Values:
+    if row.fault:
+        raise ValueError(row.fault)
+    if (attributes := exported_attributes(table, row)) is not None:
+        values = _as_exported(table, row) | {"attributes": attributes}
+    else:
+        values = _interpreted(table, row, options)
+    values = {
+        name: value for name in ("type", "city", "country") if (value := getattr(options, name))
+    } | values
     for name in ("name", "type"):
         if name not in values:
             raise ValueError(f"it has no {name}")
     return values
 
 
-def _own_id(values: dict[str, Any], namesakes: Counter[str]) -> str:
-    """A row with no id is known by its name, type and whereabouts, and by its turn among its namesakes."""
-    identity = "|".join(fold(values.get(name, "")) for name in ("name", "type", "city", "country"))
-    namesakes[identity] += 1
-    digest = hashlib.sha256(f"{identity}|{namesakes[identity]}".encode()).hexdigest()[:12]
-    return f"{fold(values['name']).replace(' ', '-')[:60]}-{digest}"
+def _as_exported(table: Table, row: Row) -> Values:
+    """In our own export a text means what it says, and an empty cell means that nothing is known."""
+    texts = {name: text for name, text in row.fields.items() if name in ("id", "city", "description")}
+    if "city" in texts:
+        texts["city"] = one_line(texts["city"])
+    return _read(table, row, {name: text for name, text in row.fields.items() if name not in texts}) | texts
+
+
+def _interpreted(table: Table, row: Row, options: ImportOptions) -> Values:
+    cells = {name: text for name, text in row.fields.items() if name == "id" or not is_unknown(name, text)}
+    own_id, kind = cells.pop("id", ""), cells.get("type", "")
+    if re.fullmatch(r"\d[.,]\d+E\+\d\d", own_id):
+        raise ValueError(f'id "{own_id}" has been rounded by a spreadsheet; format the column as text')
+    clues = Clues(row.others)
+    page_type, page_id = clues.page() or ("", "")
+    if kind and (other_type := page_type or options.type):
+        cells["type"] = _type_or(kind, other_type, fixed=bool(page_type))
+    elif page_type:
+        cells["type"] = page_type
+    if "rating" in cells and clues.best_rating() != 5:
+        with suppress(ValueError):
+            cells["rating"] = f"{float(cells['rating'].replace(',', '.')) * 5 / clues.best_rating():.2f}"
+    values = _read(table, row, cells)
+    values |= {name: value for name, value in clues.missing(values).items() if name not in options.columns}
+    if values.get("type") == "attraction" and clues.is_shop():
+        values["type"] = "shop"
+    if values.get("latitude") == values.get("longitude") == 0:  # What geocoders give when they fail.
+        del values["latitude"], values["longitude"]
+    subtype = {"subtype": kind} if kind and not is_our_word(kind) else {}
+    return values | {"id": own_id or page_id, "attributes": subtype | row.others}
+
+
+def _type_or(kind: str, other_type: str, fixed: bool) -> str:
+    """The type for a row that has a second source of one. A TripAdvisor page leaves only shops open."""
+    with suppress(ValueError):
+        own = place_type(kind)
+        if not fixed or is_our_word(kind) or (own, other_type) == ("shop", "attraction"):
+            return own
+    return other_type
+
+
+def _read(table: Table, row: Row, cells: dict[str, str]) -> Values:
+    values: Values = {}
+    for name in HEADINGS:  # In this order, so that a ranking_out_of column overrules "3 of 20".
+        if name in cells:
+            try:
+                values |= read_cell(name, cells[name])
+            except ValueError as error:
+                advice = column_advice(table, row, name)
+                raise ValueError(f"{name} {error}. {advice}" if advice else f"{name} {error}") from None
+    return values
