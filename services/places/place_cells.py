@@ -27,6 +27,8 @@ _RANKING = re.compile(
 
 def is_unknown(field: str, text: str) -> bool:
     """Whether a cell only marks a missing value. "NA" is R's mark, and Namibia."""
+    if field == "description" and re.fullmatch(r"(?i)no descri\w+( available)?\.?", text):
+        return True
     return field != "name" and (text.lower() in _UNKNOWN or (text == "NA" and field != "country"))
 
 

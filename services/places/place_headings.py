@@ -4,7 +4,7 @@ _HEADINGS = {
     "id": """place_id location_id id_ta tripadvisor_id hotel_id restaurant_id attraction_id business_id
         listing_id poi_id identifier identificador identifiant kennung""",
     "name": """place_name hotel_name restaurant_name attraction_name business_name location_name poi_name
-        nombre nom bezeichnung nome title titulo titre titel""",
+        nombre nom bezeichnung nome title titulo titre titel place hotel restaurant attraction""",
     "type": """place_type kind tipo typ art category.name category categoria categorie kategorie
         property_type accommodation_type types categories""",
     "city": """town city_name locality address.city address_obj.city address.address_locality location.city

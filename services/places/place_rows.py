@@ -61,7 +61,7 @@ def read_places(files: Iterable[tuple[str, bytes]], options: ImportOptions) -> R
     first_lines: dict[str, int] = {}
     namesakes: Counter[str] = Counter()
     for name, content in files:
-        table = read_table(name, content, Columns(HEADINGS, ["name"], options.columns))
+        table = _table(name, content, options)
         refuse_misplaced_columns(name, table)
         _require_types(name, table, options)
         reading.columns |= table.headings
@@ -88,8 +88,17 @@ def made_id(values: Values, namesakes: Counter[str]) -> str:
     return f"{fold(values['name']).replace(' ', '-')[:60]}-{digest}"
 
 
+def _table(name: str, content: bytes, options: ImportOptions) -> Table:
+    table = read_table(name, content, Columns(HEADINGS, ["name"], options.columns))
+    if table.headings.get("name", "").lower() == "nom" and "rating" not in table.headings:
+        # "Note" is a rating only in a French file.
+        french = HEADINGS | {"rating": ["note"]}
+        return read_table(name, content, Columns(french, ["name"], options.columns))
+    return table
+
+
 def _require_types(name: str, table: Table, options: ImportOptions) -> None:
-    if options.type or "type" in table.headings or not table.headings:
+    if options.type or "type" in table.headings or not table.rows:
         return
     if not any(Clues(row.others).page() for row in table.rows):
         raise Invalid(

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 
 from .columns import Columns, Row, Table, heading_key, tidy
-from .delimited import as_spreadsheet_text, read_delimited
+from .delimited import read_delimited
 from .records import holds_records, leaves, read_records, storable
+from .spreadsheet_text import as_spreadsheet_text
 from .unpacking import decode, gunzip
 from .workbooks import is_workbook, read_workbook
 
@@ -31,11 +32,18 @@ def read_table(name: str, content: bytes, columns: Columns) -> Table:
         table = read_workbook(name, content, columns)
     else:
         text, notes = decode(name, content)
+        text = _without_wrapping(text)
         read = read_records if holds_records(text) else read_delimited
         table = replace(read(name, text, columns), notes=notes)
     for field in table.headings:
         _restore_whole_numbers(table.rows, field)
     return table
+
+
+def _without_wrapping(text: str) -> str:
+    """Without opening comments, or the code fence that comes along from a README. Line numbers stay."""
+    text = re.sub(r"\A(?:\s*(?:```|// )[^\r\n]*\n?)+", lambda found: "\n" * found[0].count("\n"), text)
+    return text.rstrip().removesuffix("```") if text[-20:].rstrip().endswith("\n```") else text
 
 
 def _restore_whole_numbers(rows: list[Row], field: str) -> None:

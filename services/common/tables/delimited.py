@@ -1,31 +1,23 @@
-"""CSV with any usual separator, and text that a spreadsheet must not take for something else."""
+"""CSV with any usual separator."""
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from ..problems import Invalid
 from .columns import Columns, Table, tidy
 from .grids import HEADER_WITHIN, Line, header_merit, read_grid
+from .spreadsheet_text import from_spreadsheet_text
 from .unpacking import MAX_CELLS, MAX_UNPACKED, check_size
 
 SEPARATORS = ",;\t|"
-# A spreadsheet would run a formula, drop leading zeros, round a long number, or make a date of 3/12.
-_NOT_LEFT_ALONE = re.compile(r"'*(?:[-=+@\t\r]|(?:0\d+|\d{12,}|\d+[/-]\d+|\d+[eE]\d+)$)")
 
 csv.field_size_limit(MAX_UNPACKED)
 
 
-def as_spreadsheet_text(text: str) -> str:
-    """Text with an apostrophe before it where a spreadsheet needs one. Reading takes it off again."""
-    return f"'{text}" if _NOT_LEFT_ALONE.match(text) else text
-
-
 def _cell(text: str) -> str:
-    text = text.strip() if text.isascii() and "\0" not in text else tidy(text)
-    return text[1:] if text.startswith("'") and _NOT_LEFT_ALONE.match(text) else text
+    return from_spreadsheet_text(text.strip() if text.isascii() and "\0" not in text else tidy(text))
 
 
 def read_delimited(name: str, text: str, columns: Columns) -> Table:
@@ -53,16 +45,30 @@ def _find_header(name: str, text: str, columns: Columns) -> tuple[str, Line]:
 def _lines(name: str, text: str, separator: str) -> Iterator[Line]:
     """Each record's cells, with the line on which it starts."""
     ended = False
+    record: list[str] = []
 
     def source() -> Iterator[str]:
         nonlocal ended
-        yield from io.StringIO(text, newline=None)
+        for content in io.StringIO(text, newline=None):
+            record.append(content)
+            yield content
         ended = True
 
     reader = csv.reader(source(), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
-        if ended:  # Only a quoted cell makes the reader run off the end in the middle of a record.
+        # Only a quoted cell makes the reader run off the end in the middle of a record.
+        if ended or (len(record) > 1 and not _well_quoted(record, separator)):
             raise Invalid(f'{name} line {line}: a quotation mark (") opens here and is never closed.')
         yield line, [_cell(cell) for cell in cells]
         line = reader.line_num + 1
+        record.clear()
+
+
+def _well_quoted(record: list[str], separator: str) -> bool:
+    """A stray quotation mark swallows every row up to the next one, which then stands inside a cell."""
+    try:
+        next(csv.reader(record, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True

@@ -6,11 +6,19 @@ import zlib
 from collections.abc import Iterator
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from ..problems import Invalid
 from .columns import Columns, Table, tidy
 from .grids import HEADER_WITHIN, Line, header_merit, read_grid
+from .spreadsheet_text import from_spreadsheet_text
 from .unpacking import MAX_CELLS, check_size, unpacked_limit
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
@@ -72,11 +80,19 @@ def _area(sheet: bytes) -> int:
 def _sheets(content: bytes) -> Iterator[tuple[str, list[Line]]]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     for sheet in workbook.sheets_metadata:
-        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = workbook.get_sheet_by_name(sheet.name).to_python(False, preserve_errors=True)
-            numbered = ((number, [_cell(value) for value in row]) for number, row in enumerate(rows, 1))
-            if lines := [(number, cells) for number, cells in numbered if any(cells)]:
-                yield sheet.name, lines
+        shown = sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        if shown and (lines := _lines(workbook.get_sheet_by_name(sheet.name, load_merged_cells=True))):
+            yield sheet.name, lines
+
+
+def _lines(sheet: CalamineSheet) -> list[Line]:
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[_cell(value) for value in row] for row in values]
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        if left == right:  # A cell merged downwards, such as a city, belongs to each row beside it.
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+    return [(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
 
 
 def _cell(value: object) -> str:
@@ -84,4 +100,4 @@ def _cell(value: object) -> str:
         return value.value
     if isinstance(value, float):
         return f"{value:.15g}"  # The digits that Excel shows, and no ".0" on a whole number.
-    return tidy(str(value))
+    return from_spreadsheet_text(tidy(str(value)))
