@@ -1,78 +1,93 @@
-"""`roamkin import` and `roamkin sources`."""
+"""`roamkin places`, `roamkin export` and `roamkin sources`."""
 
-import json
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from rich.table import Table
-from typer import Argument, BadParameter, Exit, Option, Typer
+from typer import Argument, Option, Typer
 
-from .client import Client, upload
-from .terminal import AsJson, messages, output, plain, print_json
+from .client import Client
+from .options import assignments
+from .terminal import AsJson, output, plain, print_json
 
-imports = Typer(help="Bring data in.", no_args_is_help=True)
+places = Typer(help="Add, change and delete single places.", no_args_is_help=True)
+exports = Typer(help="Take data out.", no_args_is_help=True)
 sources = Typer(help="List and remove the catalogue's sources.", no_args_is_help=True)
 
-REJECTIONS_SHOWN = 20
+PlaceId = Annotated[str, Argument(metavar="ID", help="Such as london:17.")]
+Fields = Annotated[
+    list[str] | None,
+    Option("--set", help="FIELD=VALUE, such as city=Lyon or rating=4.5. No value clears it."),
+]
+Attributes = Annotated[list[str] | None, Option("--attribute", help="NAME=VALUE. No value removes it.")]
+Filter = Annotated[list[str] | None, Option(help="Only these; may be repeated.")]
 
 
-@imports.command()
-def places(
-    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A CSV file, gzipped or not.")],
-    source: Annotated[str, Option(help="A name for where the places come from.")],
-    column: Annotated[
-        list[str] | None, Option(help="FIELD=HEADING, to read a field from another column.")
-    ] = None,
-    place_type: Annotated[str, Option("--type", help="For rows that have no type.")] = "",
-    city: Annotated[str, Option(help="For rows that have no city.")] = "",
-    country: Annotated[str, Option(help="For rows that have no country.")] = "",
-    replace: Annotated[
-        bool, Option("--replace", help="Remove the source's places that the file lacks.")
-    ] = False,
+@places.command()
+def add(
+    name: str,
+    place_type: Annotated[str, Option("--type", help="Such as hotel or museum.")],
+    source: Annotated[str, Option(help="The source to add it to.")] = "manual",
+    fields: Fields = None,
+    attributes: Attributes = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add or update places from a file."""
-    if any("=" not in choice for choice in column or []):
-        raise BadParameter("write it as FIELD=HEADING, such as name=Title.", param_hint="--column")
-    form = {
-        "file": upload(file),
-        "source": source,
-        "columns": json.dumps(dict(choice.split("=", 1) for choice in column or [])),
-        "type": place_type,
-        "city": city,
-        "country": country,
-        "mode": "replace" if replace else "merge",
-    }
-    client = Client.find()
-    result = client.follow(
-        client.call("POST", "/imports/places", fields=form), f"Importing {plain(file.name)}"
-    )
+    """Add a place, and print its id."""
+    body = {"name": name, "type": place_type, "source": source, **_changes(fields, attributes)}
+    _print_place(Client.find().call("POST", "/places", json=body), as_json)
+
+
+@places.command()
+def edit(
+    place: PlaceId, fields: Fields = None, attributes: Attributes = None, as_json: AsJson = False
+) -> None:
+    """Change some of a place's fields."""
+    path = f"/places/{quote(place, safe='')}"
+    _print_place(Client.find().call("PATCH", path, json=_changes(fields, attributes)), as_json)
+
+
+@places.command()
+def delete(place: PlaceId) -> None:
+    """Delete a place."""
+    _remove("places", place)
+
+
+def _changes(fields: list[str] | None, attributes: list[str] | None) -> dict[str, Any]:
+    def values(option: str, given: list[str] | None) -> dict[str, Any]:
+        return {name: value or None for name, value in assignments(option, given).items()}
+
+    return values("--set", fields) | {"attributes": values("--attribute", attributes)}
+
+
+def _print_place(place: dict[str, Any], as_json: bool) -> None:
     if as_json:
-        print_json(result)
+        print_json(place)
     else:
-        _report(file.name, result)
-    if not result["added"] + result["updated"] + result["unchanged"]:
-        raise Exit(1)
+        print(place["id"])
 
 
-@imports.command()
-def starter() -> None:
-    """Load the starter catalogue, as the source "starter"."""
-    client = Client.find()
-    _report(
-        "starter", client.follow(client.call("POST", "/imports/starter"), "Loading the starter catalogue")
-    )
-
-
-def _report(name: str, result: dict[str, Any]) -> None:
-    for row in result["rejected"][:REJECTIONS_SHOWN]:
-        messages.print(plain(f"{name} line {row['line']}: {row['reason']}"))
-    if result["rejected_count"] > REJECTIONS_SHOWN:
-        messages.print(f"... and {result['rejected_count'] - REJECTIONS_SHOWN:,} more; --json lists them.")
-    counts = [f"{result[outcome]:,} {outcome}" for outcome in ("added", "updated", "unchanged")]
-    counts += [f"{result['removed']:,} removed"] if result["removed"] else []
-    output.print(f"{', '.join(counts)}, {result['rejected_count']:,} rejected.")
+@exports.command("places")
+def export_places(
+    file: Annotated[Path | None, Argument(dir_okay=False, help="Standard output if left out.")] = None,
+    file_format: Annotated[
+        str, Option("--format", help="csv or jsonl. By default jsonl for a file named so, else csv.")
+    ] = "",
+    source: Filter = None,
+    place_type: Annotated[list[str] | None, Option("--type", help="Only these; may be repeated.")] = None,
+    country: Filter = None,
+    city: Filter = None,
+) -> None:
+    """Write places to a file that imports again unchanged."""
+    filters = {"source": source, "type": place_type, "country": country, "city": city}
+    query = [(name, value) for name, values in filters.items() for value in values or []]
+    named = "jsonl" if file and file.suffix.lower() in (".jsonl", ".ndjson") else "csv"
+    content = Client.find().download("/exports/places", fields=[*query, ("format", file_format or named)])
+    if file:
+        file.write_bytes(content)
+    else:
+        sys.stdout.buffer.write(content)
 
 
 @sources.command("list")
@@ -87,8 +102,11 @@ def list_sources() -> None:
 @sources.command()
 def remove(name: str) -> None:
     """Remove a source and all its places."""
+    _remove("sources", name)
+
+
+def _remove(collection: str, name: str) -> None:
     client = Client.find()
-    result = client.follow(
-        client.call("DELETE", f"/sources/{quote(name, safe='')}"), f"Removing {plain(name)}"
-    )
+    job = client.call("DELETE", f"/{collection}/{quote(name, safe='')}")
+    result = client.follow(job, f"Removing {plain(name)}")
     output.print(f"{result['removed']:,} places removed.")
