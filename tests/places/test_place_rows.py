@@ -49,13 +49,16 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(content):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        ("3,,hotel", "no name"),
-        ("3,Inn,spaceport", '"spaceport"'),
-        ("3,Inn,hotel,,Narnia", '"Narnia"'),
-        ("3,Inn,hotel,,,,52/684", 'rating "52/684"'),
-        ("3,Inn,hotel,,,,,12.5", 'review_count "12.5"'),
+        ("3,,hotel,,,,,,", "no name"),
+        ("3,Inn,spaceport,,,,,,", '"spaceport"'),
+        ("3,Inn,hotel,,Narnia,,,,", '"Narnia"'),
+        ("3,Inn,hotel,,,,52/684,,", 'rating "52/684" is not between 0 and 5. Is this the ranking?'),
+        ("3,Inn,hotel,,,,,12.5,", 'review_count "12.5"'),
         ("3,Inn,hotel,,,a, b,,,1", "10 cells under 9 headings"),
-        ("1,Inn,hotel", "also on line 2"),
+        ("3,Inn,hotel,,,Near the sea, 4.5,,,", "10 cells under 9 headings"),
+        ("3,Inn,hotel,,,4.5,3,50.1", "8 cells under 9 headings"),
+        ("1.23457E+15,Inn,hotel,,,,,,", "rounded by a spreadsheet"),
+        ("1,Inn,hotel,,,,,,", "also on line 2"),
     ],
 )
 def test_a_bad_row_is_reported_with_its_line_and_the_rest_go_in(row, reason):
@@ -74,9 +77,11 @@ def test_a_bad_row_is_reported_with_its_line_and_the_rest_go_in(row, reason):
         ("name,Name,type\nA,B,hotel", "two columns"),
         ('name,type\n"Inn,hotel\nBar,restaurant\n', "line 2: a quotation mark"),
         (gzip.compress(CLEAN.encode())[:40], "damaged gzip"),
-        (bytes(range(128, 256)) * 9, "not text"),
+        (bytes(range(256)) * 9, "not text"),
+        ("name,city\nInn,Oslo\n", "--type hotel"),
+        ("name,type,rating\nInn,hotel,8.7\nLodge,hotel,9\nHut,hotel,4\n", "--column rating= and no heading"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_an_unreadable_file_is_refused_with_the_cause(content, cause):
     with pytest.raises(Invalid, match=cause):
