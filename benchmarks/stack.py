@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from roamkin.cli.client import Client, address_file
+from roamkin.cli.client import Client, address_file, upload
 
 
 @contextmanager
@@ -28,3 +28,8 @@ def temporary_stack() -> Iterator[Client]:
             yield Client(**json.loads(address_file(Path(home)).read_bytes()))
         finally:
             launcher.terminate()
+
+
+def load(client: Client, kind: str, path: Path, source: str) -> None:
+    job = client.call("POST", f"/imports/{kind}", fields={"file": upload(path), "source": source})
+    client.follow(job, f"Importing {path.name}")

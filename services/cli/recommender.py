@@ -11,7 +11,15 @@ from .terminal import AsJson, output, print_json
 Sources = Annotated[list[str] | None, Option("--source", help="Only this source's places; repeat it.")]
 Users = Annotated[int, Option(help="How many users to sample.")]
 
-_HEADINGS = {"mae": "MAE", "rmse": "RMSE", "ndcg": "NDCG@10", "recall": "Recall@10", "hit_rate": "Top four", "low": "95% from", "high": "to"}
+_HEADINGS = {
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "ndcg": "NDCG@10",
+    "recall": "Recall@10",
+    "hit_rate": "Top four",
+    "low": "95% from",
+    "high": "to",
+}
 
 
 def _run(path: str, label: str, source: list[str] | None, users: int) -> dict[str, Any]:
@@ -47,4 +55,6 @@ def train_places(source: Sources = None, users: Users = 1500, as_json: AsJson = 
         print_json(result)
         return
     outcome = "The new weights now serve." if result["adopted"] else "The current weights stay."
-    output.print(f"Held-out NDCG@10: {result['ndcg_before']:.3f} now, {result['ndcg_after']:.3f} refitted. {outcome}")
+    output.print(
+        f"Held-out NDCG@10: {result['ndcg_before']:.3f} now, {result['ndcg_after']:.3f} refitted. {outcome}"
+    )

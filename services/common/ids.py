@@ -28,10 +28,10 @@ def sourced_id(source: str, own_id: str) -> str:
     return f"{source}:{path_safe(own_id)}"
 
 
-def _source_name(name: str) -> str:
+def source_name(name: str) -> str:
     if not _SOURCE.fullmatch(name):
         raise ValueError("a source's name is 1 to 64 letters, digits, dots, hyphens or underscores")
     return name
 
 
-SourceName = Annotated[str, AfterValidator(_source_name)]
+SourceName = Annotated[str, AfterValidator(source_name)]

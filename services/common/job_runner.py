@@ -10,14 +10,14 @@ from typing import Any
 
 from celery import Celery, bootsteps
 from redis import RedisError
-from sqlalchemy import ColumnElement, func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from .broker import celery_app
 from .database import engine, transaction
 from .jobs import UNFINISHED, JobRow, State, announce
-from .logs import begin_request, log, request_id
+from .logs import begin_request, log
 from .problems import Problem, Unavailable
 
 SWEEP_SECONDS = 5
@@ -52,21 +52,6 @@ class Run:
 
 
 Handler = Callable[[Run], dict[str, Any]]
-
-
-def add_job(db: Session, kind: str, options: dict[str, Any]) -> JobRow:
-    """Record a job that exists only if the caller's transaction commits. A sweep finds it."""
-    job = JobRow(kind=kind, options=options, request_id=request_id())
-    db.add(job)
-    db.flush()
-    return job
-
-
-def cancel_jobs(db: Session, *which: ColumnElement[bool]) -> int:
-    """Cancel unfinished jobs. One that is running stops at its next checkpoint, without saving it."""
-    cancelling = update(JobRow).where(JobRow.state.in_(UNFINISHED), *which)
-    ended = cancelling.values(state="cancelled", finished_at=func.now(), file=None, checkpoint=None)
-    return len(db.scalars(ended.returning(JobRow.id)).all())
 
 
 def run_job(job_id: str, handlers: Mapping[str, Handler]) -> None:

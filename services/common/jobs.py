@@ -3,11 +3,11 @@
 import uuid
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import BigInteger, Identity, Index, Text, func, select
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import BigInteger, ColumnElement, Identity, Index, Text, func, select, update
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from .broker import send
 from .database import Table, transaction
@@ -58,13 +58,25 @@ class Jobs(Page[Job]):
     pass
 
 
+def add_job(db: Session, kind: str, options: dict[str, Any], **columns: Any) -> JobRow:
+    """Record a job that exists only if the caller's transaction commits. A sweep finds it."""
+    job = JobRow(kind=kind, options=options, request_id=request_id(), **columns)
+    db.add(job)
+    db.flush()
+    return job
+
+
+def cancel_jobs(db: Session, *which: ColumnElement[bool]) -> int:
+    """Cancel unfinished jobs. One that is running stops at its next checkpoint, without saving it."""
+    cancelling = update(JobRow).where(JobRow.state.in_(UNFINISHED), *which)
+    ended = cancelling.values(state="cancelled", finished_at=func.now(), file=None, checkpoint=None)
+    return len(db.scalars(ended.returning(JobRow.id)).all())
+
+
 def start_job(kind: str, options: dict[str, Any], file: bytes | None = None, owner: str | None = None) -> Job:
     """Record a job of a kind such as `places.import`, then tell that service's workers."""
     with transaction() as db:
-        row = JobRow(kind=kind, options=options, file=file, owner=owner, request_id=request_id())
-        db.add(row)
-        db.flush()
-        job = Job.model_validate(row)
+        job = Job.model_validate(add_job(db, kind, options, file=file, owner=owner))
     with suppress(Unavailable):  # The workers' sweep finds it when Redis is back.
         announce(kind, job.id)
     return job

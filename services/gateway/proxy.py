@@ -13,7 +13,11 @@ from ..common.web import API, MEGABYTE
 
 OWNERS = {
     "profiler": ["profiles"],
-    "places": [*("places", "sources", "imports", "exports", "crawls"), *("users", "pairs", "network"), *("recommendations", "predictions", "evaluations", "refits")],
+    "places": [
+        *("places", "sources", "imports", "exports", "crawls"),
+        *("users", "pairs", "network"),
+        *("recommendations", "predictions", "evaluations", "refits"),
+    ],
     "nlp": ["text", "reviews"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")

@@ -2,18 +2,15 @@
 
 from ..common.database import check_database
 from ..common.web import App, service_app
-from . import import_routes
+from . import edit_routes, export_routes, import_routes, routes, user_routes
+from .cognition import routes as cognition_routes
 from .crawl import routes as crawl_routes
-from .routes import api, internal_api, operator_api
+from .evaluation import routes as evaluation_routes
+from .recommending import routes as recommending_routes
 
 
 def create_app() -> App:
-    return service_app(
-        "places",
-        check_database,
-        api,
-        operator_api,
-        internal_api,
-        import_routes.operator_api,
-        crawl_routes.operator_api,
-    )
+    for_anyone = (recommending_routes, routes, cognition_routes, user_routes)
+    for_operators = (routes, edit_routes, import_routes, export_routes, crawl_routes, evaluation_routes)
+    apis = [*(module.api for module in for_anyone), *(module.operator_api for module in for_operators)]
+    return service_app("places", check_database, *apis, user_routes.internal_api)

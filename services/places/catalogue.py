@@ -70,7 +70,9 @@ class Filters(Input):
 
     latitude: float | None = Field(None, ge=-90, le=90)
     longitude: float | None = Field(None, ge=-180, le=180)
-    radius_km: float | None = Field(None, gt=0, description="Only places this close to `latitude` and `longitude`")
+    radius_km: float | None = Field(
+        None, gt=0, description="Only places this close to `latitude` and `longitude`"
+    )
 
     @model_validator(mode="after")
     def _whole_circle(self) -> Self:
@@ -100,7 +102,9 @@ def _within(latitude: float, longitude: float, radius_km: float) -> ColumnElemen
     north = func.sind((PlaceRow.latitude - latitude) / 2, type_=Float)
     east = func.sind((PlaceRow.longitude - longitude) / 2, type_=Float)
     squeeze = math.cos(math.radians(latitude)) * func.cosd(PlaceRow.latitude, type_=Float)
-    return north * north + squeeze * east * east <= math.sin(min(radius_km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
+    return (
+        north * north + squeeze * east * east <= math.sin(min(radius_km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
+    )
 
 
 def visible_to(caller: Caller) -> list[ColumnElement[bool]]:

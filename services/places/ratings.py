@@ -13,11 +13,17 @@ from .users import hold_users
 LOWEST, HIGHEST = 1, 5
 
 
-def save_ratings(db: Session, ratings: Mapping[tuple[str, str], float], source: str | None = None) -> Counter[str]:
+def save_ratings(
+    db: Session, ratings: Mapping[tuple[str, str], float], source: str | None = None
+) -> Counter[str]:
     """Store ratings, given by user id and place id."""
     user_ids, place_ids = map(list, zip(*ratings, strict=True))
     hold_users(db, user_ids)
-    columns = (cast(user_ids, ARRAY(Text)), cast(place_ids, ARRAY(Text)), cast(list(ratings.values()), ARRAY(Double)))
+    columns = (
+        cast(user_ids, ARRAY(Text)),
+        cast(place_ids, ARRAY(Text)),
+        cast(list(ratings.values()), ARRAY(Double)),
+    )
     given = func.unnest(*columns).table_valued("user_id", "place_id", "rating").render_derived()
     same = (RatingRow.user_id == given.c.user_id, RatingRow.place_id == given.c.place_id)
     known = db.execute(select(func.count()).select_from(given).where(*same)).scalar_one()
@@ -43,7 +49,9 @@ def _retally(db: Session, place_ids: Iterable[str]) -> None:
     if not (ids := sorted(set(place_ids))):
         return
     # Lock first, in a statement of its own, so that the count below sees every rating committed meanwhile.
-    db.execute(insert(TallyRow).on_conflict_do_nothing(), [{"place_id": one, "raters": 0, "total": 0} for one in ids])
+    db.execute(
+        insert(TallyRow).on_conflict_do_nothing(), [{"place_id": one, "raters": 0, "total": 0} for one in ids]
+    )
     ours = TallyRow.place_id.in_(ids)
     db.execute(select(TallyRow.place_id).where(ours).order_by(TallyRow.place_id).with_for_update())
     theirs = RatingRow.place_id == TallyRow.place_id

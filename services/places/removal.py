@@ -8,18 +8,27 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
+from ..common.callers import SERVICE
 from ..common.job_runner import Run
+from ..common.peers import ask
+from ..common.problems import answer
+from ..common.reviews import Forgetting
 from .cognition.pairs import remove_pairs, touching
+from .crawl.schedules import forget_schedules
 from .ratings import remove_ratings
 from .tables import PairRow, PlaceRow, RatingRow, UserRow
 
 
 def _forget_elsewhere(**what: Any) -> None:
-    pass
+    answer(ask("nlp", "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
 
 
 def holds_source(db: Session, source: str) -> bool:
-    return bool(db.scalar(select(or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow))))))
+    return bool(
+        db.scalar(
+            select(or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow))))
+        )
+    )
 
 
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
@@ -38,6 +47,7 @@ def remove_place(run: Run) -> dict[str, Any]:
 
 def remove_source(run: Run) -> dict[str, Any]:
     db, source = run.db, run.job.options["source"]
+    forget_schedules(db, source)
     _forget_elsewhere(source=source)
     removed = remove_places(db, PlaceRow.source == source)
     remove_ratings(db, RatingRow.source == source)
@@ -59,4 +69,8 @@ def erase_user(run: Run) -> dict[str, Any]:
     return {"removed": int(erased is not None)}
 
 
-JOBS = {"places.remove_place": remove_place, "places.remove_source": remove_source, "places.erase_user": erase_user}
+JOBS = {
+    "places.remove_place": remove_place,
+    "places.remove_source": remove_source,
+    "places.erase_user": erase_user,
+}

@@ -18,7 +18,9 @@ def are_twins(first: Any, second: Any) -> ColumnElement[bool]:
 
 
 def mark_twins(db: Session, place_ids: Sequence[str]) -> None:
-    pairs = db.execute(select(PlaceRow.id, Twin.id).join(Twin, are_twins(PlaceRow, Twin)).where(PlaceRow.id.in_(place_ids)))
+    pairs = db.execute(
+        select(PlaceRow.id, Twin.id).join(Twin, are_twins(PlaceRow, Twin)).where(PlaceRow.id.in_(place_ids))
+    )
     if both := {place_id for pair in pairs for place_id in pair}:
         db.execute(update(PlaceRow).where(PlaceRow.id.in_(both), ~PlaceRow.has_twin).values(has_twin=True))
 
@@ -30,7 +32,10 @@ def _standing(place: Any) -> Any:
 
 def has_no_better_twin(source_lists: Sequence[Sequence[str]]) -> ColumnElement[bool]:
     in_view = (Twin.source.in_(names) for names in source_lists)
-    return or_(~PlaceRow.has_twin, ~exists().where(are_twins(PlaceRow, Twin), _standing(Twin) < _standing(PlaceRow), *in_view))
+    return or_(
+        ~PlaceRow.has_twin,
+        ~exists().where(are_twins(PlaceRow, Twin), _standing(Twin) < _standing(PlaceRow), *in_view),
+    )
 
 
 def none_of(place_ids: Sequence[str]) -> ColumnElement[bool]:

@@ -22,7 +22,9 @@ def hold_users(db: Session, user_ids: Iterable[str]) -> None:
     """Create the users if need be, and make other writers for them wait for this transaction."""
     if ids := sorted(set(user_ids)):
         db.execute(insert(UserRow).on_conflict_do_nothing(), [{"id": user_id} for user_id in ids])
-        db.execute(select(UserRow.id).where(UserRow.id.in_(ids)).order_by(UserRow.id).with_for_update(key_share=True))
+        db.execute(
+            select(UserRow.id).where(UserRow.id.in_(ids)).order_by(UserRow.id).with_for_update(key_share=True)
+        )
 
 
 def users_of(asker: Caller) -> list[ColumnElement[bool]]:

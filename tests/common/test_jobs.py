@@ -2,8 +2,8 @@
 
 import pytest
 from roamkin.common import job_runner
-from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, cancel_jobs, run_job
-from roamkin.common.jobs import JobRow
+from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, run_job
+from roamkin.common.jobs import JobRow, cancel_jobs
 from roamkin.common.problems import Invalid, Unavailable
 from sqlalchemy.orm import Session
 

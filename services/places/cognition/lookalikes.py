@@ -33,7 +33,9 @@ class Likeness(Filters, RankedPaging):
 class Lookalike(Place):
     score: float
     features: dict[str, float] = Field(description="From 0 to 1, for each feature that both places have")
-    shares: dict[str, float] = Field(description="The parts that sum to `score`; `pairs` is other people's votes")
+    shares: dict[str, float] = Field(
+        description="The parts that sum to `score`; `pairs` is other people's votes"
+    )
 
 
 class Lookalikes(Page[Lookalike]):
@@ -51,7 +53,11 @@ def _numbers(place: Any) -> dict[str, Any]:
 
     # A rank runs from near 0 for the first to 1 for the last, out of a thousand where nothing is said.
     out_of = func.greatest(func.coalesce(place.ranking_out_of, 1000), place.ranking, 1)
-    return {"rating": cast(place.rating, Float), "ranking": log(place.ranking) / log(out_of), "review_count": log(place.review_count)}
+    return {
+        "rating": cast(place.rating, Float),
+        "ranking": log(place.ranking) / log(out_of),
+        "review_count": log(place.review_count),
+    }
 
 
 def feature_columns(place: PlaceRow) -> list[ColumnElement[Any]]:
@@ -81,9 +87,15 @@ def _in_view(db: Session, caller: Caller, place: PlaceRow, wanted: Likeness) -> 
     if not wanted.type:
         conditions.append(PlaceRow.type == place.type)
     if wanted.method == "paper":
-        shared = [getattr(PlaceRow, name).is_not(None) for name in PAPER_FEATURES if getattr(place, name) is not None]
+        shared = [
+            getattr(PlaceRow, name).is_not(None)
+            for name in PAPER_FEATURES
+            if getattr(place, name) is not None
+        ]
         if not shared:
-            raise Problem(409, f'method=paper needs a rating, a ranking or a review count, and "{place.id}" has none.')
+            raise Problem(
+                409, f'method=paper needs a rating, a ranking or a review count, and "{place.id}" has none.'
+            )
         conditions.append(or_(*shared))
     if wanted.scope == "abroad" and place.country and not wanted.country:
         abroad = PlaceRow.country != place.country
@@ -102,15 +114,26 @@ def find_lookalikes(db: Session, caller: Caller, place_id: str, wanted: Likeness
     found = compared.where(*_in_view(db, caller, place, wanted)).offset(0).subquery()
     weighed = [(float(weight), found.c[name]) for weight, name in zip(alpha, FEATURES, strict=True) if weight]
     total = sum(weight * func.coalesce(column, 0) for weight, column in weighed)
-    mean = total / func.greatest(sum(case((column.is_(None), 0), else_=weight) for weight, column in weighed), 1e-12, type_=Float)
+    mean = total / func.greatest(
+        sum(case((column.is_(None), 0), else_=weight) for weight, column in weighed), 1e-12, type_=Float
+    )
     other = case((PairRow.place_id == place.id, PairRow.similar_place_id), else_=PairRow.place_id).label("id")
     paired = or_(PairRow.place_id == place.id, PairRow.similar_place_id == place.id)
-    votes = select(other, func.count(PairRow.user_id.distinct()).label("people")).where(paired).group_by(other).subquery()
+    votes = (
+        select(other, func.count(PairRow.user_id.distinct()).label("people"))
+        .where(paired)
+        .group_by(other)
+        .subquery()
+    )
     people = cast(func.coalesce(votes.c.people, 0), Float) * int(wanted.method == "default")
     score = (mean + (1 - mean) * people / (people + HALF_SURE_VOTES)).label("score")
-    ranking = select(found, score).outerjoin(votes, votes.c.id == found.c.id).order_by(score.desc(), found.c.id)
+    ranking = (
+        select(found, score).outerjoin(votes, votes.c.id == found.c.id).order_by(score.desc(), found.c.id)
+    )
     rows = db.execute(ranking.offset(start).limit(wanted.limit + 1)).all()
-    places = {row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(row.id for row in rows)))}
+    places = {
+        row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(row.id for row in rows)))
+    }
     items = [_lookalike(places[row.id], row, alpha) for row in rows[: wanted.limit] if row.id in places]
     return Lookalikes(items=items, next=wanted.cursor_after(window, start + len(rows)))
 
@@ -122,4 +145,6 @@ def _lookalike(place: PlaceRow, row: Any, alpha: Vector) -> Lookalike:
     named = {name: value for name, value in by_feature(parts).items() if name in known}
     if (voted := round(row.score - parts.sum(), 6)) > 0:
         named["pairs"] = voted
-    return Lookalike(**dict(Place.model_validate(place)), score=round(row.score, 6), features=known, shares=named)
+    return Lookalike(
+        **dict(Place.model_validate(place)), score=round(row.score, 6), features=known, shares=named
+    )

@@ -57,7 +57,9 @@ def _vectors(db: Session, caller: Caller, query: NetworkQuery) -> dict[str, Vect
     chosen = select(UserRow.id, column).where(column.is_not(None), *users_of(caller))
     if query.user:
         centre = caller.user_id(query.user)
-        chosen = chosen.where(UserRow.id.in_([centre, *nearest_users(db, caller, centre, query.users - 1, query.method)]))
+        chosen = chosen.where(
+            UserRow.id.in_([centre, *nearest_users(db, caller, centre, query.users - 1, query.method)])
+        )
     rows = db.execute(chosen.order_by(UserRow.created_at.desc(), UserRow.id).limit(query.users))
     return {user_id: unit(np.array(vector)) for user_id, vector in rows}
 
@@ -65,29 +67,55 @@ def _vectors(db: Session, caller: Caller, query: NetworkQuery) -> dict[str, Vect
 def read_network(db: Session, caller: Caller, query: NetworkQuery) -> Network:
     vectors = _vectors(db, caller, query)
     groups = {user_id: group_of(vector, query.method) for user_id, vector in vectors.items()}
-    ends = select(PairRow.user_id, PairRow.place_id, PairRow.similar_place_id).where(PairRow.user_id.in_(vectors))
+    ends = select(PairRow.user_id, PairRow.place_id, PairRow.similar_place_id).where(
+        PairRow.user_id.in_(vectors)
+    )
     pairs = db.execute(ends.order_by(PairRow.id.desc()).limit(MOST_PAIRS)).all()
     used = PlaceRow.id.in_({place_id for _, *both in pairs for place_id in both})
-    names = dict(db.execute(select(PlaceRow.id, PlaceRow.name).where(used, *visible_to(caller)).order_by(PlaceRow.id)).all())
+    names = dict(
+        db.execute(
+            select(PlaceRow.id, PlaceRow.name).where(used, *visible_to(caller)).order_by(PlaceRow.id)
+        ).all()
+    )
 
     links: Counter[tuple[str, str, str]] = Counter()
     for user_id, *both in pairs:
         if all(place_id in names for place_id in both):
             links["paired", f"place/{both[0]}", f"place/{both[1]}"] += 1
-            links.update(("selects", f"cognition/{groups[user_id]}", f"place/{place_id}") for place_id in both)
+            links.update(
+                ("selects", f"cognition/{groups[user_id]}", f"place/{place_id}") for place_id in both
+            )
     weights: dict[tuple[str, str, str], float] = dict(links)
     members = defaultdict(list)
     for user_id, vector in vectors.items():
         members[groups[user_id]].append(vector)
         weights["member", f"user/{user_id}", f"cognition/{groups[user_id]}"] = 1
-        alike = sorted((-float(vector @ theirs), other) for other, theirs in vectors.items() if other != user_id)
-        weights |= {("neighbor", f"user/{user_id}", f"user/{other}"): -score for score, other in alike[:NEIGHBORS_LINKED]}
+        alike = sorted(
+            (-float(vector @ theirs), other) for other, theirs in vectors.items() if other != user_id
+        )
+        weights |= {
+            ("neighbor", f"user/{user_id}", f"user/{other}"): -score
+            for score, other in alike[:NEIGHBORS_LINKED]
+        }
     centres = {group: unit(np.mean(rows, axis=0)) for group, rows in sorted(members.items())}
     for first, second in combinations(centres, 2):
-        weights["resembles", f"cognition/{first}", f"cognition/{second}"] = float(centres[first] @ centres[second])
+        weights["resembles", f"cognition/{first}", f"cognition/{second}"] = float(
+            centres[first] @ centres[second]
+        )
 
-    layers = {"place": names, "cognition": {group: group for group in centres}, "user": {user: user for user in vectors}}
+    layers = {
+        "place": names,
+        "cognition": {group: group for group in centres},
+        "user": {user: user for user in vectors},
+    }
     return Network(
-        nodes=[Node(id=f"{layer}/{key}", layer=layer, label=label) for layer, labels in layers.items() for key, label in labels.items()],
-        edges=[Edge(kind=kind, source=source, target=target, weight=round(weight, 4)) for (kind, source, target), weight in weights.items()],
+        nodes=[
+            Node(id=f"{layer}/{key}", layer=layer, label=label)
+            for layer, labels in layers.items()
+            for key, label in labels.items()
+        ],
+        edges=[
+            Edge(kind=kind, source=source, target=target, weight=round(weight, 4))
+            for (kind, source, target), weight in weights.items()
+        ],
     )

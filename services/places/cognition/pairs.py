@@ -58,16 +58,27 @@ def record_pair(
     if similar.id not in shown or len(set(shown)) == 1:
         # They found it themselves, so they passed over its peers too. A fixed sample stands for those.
         peers = select(PlaceRow.id).where(
-            PlaceRow.source == similar.source, PlaceRow.type == similar.type, PlaceRow.country == similar.country
+            PlaceRow.source == similar.source,
+            PlaceRow.type == similar.type,
+            PlaceRow.country == similar.country,
         )
         sample = db.scalars(peers.order_by(func.hashtext(PlaceRow.id + place.id)).limit(SAMPLED_RIVALS))
         among = PlaceRow.id.in_([similar.id, *shown, *sample])
     ids, features = compare(db, place, among, PlaceRow.id != place.id)
     chosen = ids.index(similar.id)
     rivals = [list(by_feature(row).values()) for row in np.delete(features, chosen, axis=0)]
-    told = {"features": by_feature(features[chosen]), "rivals": rivals, "shown": list(shown), "changes": changes}
+    told = {
+        "features": by_feature(features[chosen]),
+        "rivals": rivals,
+        "shown": list(shown),
+        "changes": changes,
+    }
     key = {"user_id": user_id, "place_id": place.id, "similar_place_id": similar.id}
-    upsert = insert(PairRow).values(**key, **told, source=source).on_conflict_do_update(index_elements=list(key), set_=told)
+    upsert = (
+        insert(PairRow)
+        .values(**key, **told, source=source)
+        .on_conflict_do_update(index_elements=list(key), set_=told)
+    )
     return db.scalars(upsert.returning(PairRow)).one()
 
 
@@ -89,9 +100,16 @@ def relearn(db: Session, user_ids: Iterable[str]) -> None:
         learnt: dict[str, object] = dict.fromkeys(("alpha", "pattern", "leaning", "paper_pattern"))
         if len(chosen):
             rivals = db.scalars(theirs.with_only_columns(PairRow.rivals).limit(PAIRS_LEARNT_FROM))
-            alpha = learn_alpha([np.array([row, *others], float) for row, others in zip(chosen, rivals, strict=False)])
+            alpha = learn_alpha(
+                [np.array([row, *others], float) for row, others in zip(chosen, rivals, strict=False)]
+            )
             sums = pattern(chosen)
             three = sums[: len(PAPER_FEATURES)]
             # A zero vector has no cosine, so it is stored as unknown.
-            learnt = {"alpha": by_feature(alpha), "pattern": by_feature(sums), "leaning": leaning(alpha), "paper_pattern": three if three.any() else None}
+            learnt = {
+                "alpha": by_feature(alpha),
+                "pattern": by_feature(sums),
+                "leaning": leaning(alpha),
+                "paper_pattern": three if three.any() else None,
+            }
         db.execute(update(UserRow).where(UserRow.id == user_id).values(learnt))

@@ -68,7 +68,9 @@ def learn_alpha(choices: Sequence[Matrix]) -> Vector:
         prior = log_alpha / ALPHA_SPREAD**2
         return prior @ log_alpha / 2 - log_chances[:, 0].sum(), gradient + prior
 
-    best = minimize(loss_and_gradient, 0 * EQUAL, jac=True, method="L-BFGS-B", bounds=[(-6, 6)] * len(FEATURES))
+    best = minimize(
+        loss_and_gradient, 0 * EQUAL, jac=True, method="L-BFGS-B", bounds=[(-6, 6)] * len(FEATURES)
+    )
     alpha: Vector = np.exp(best.x) / np.exp(best.x).mean()
     return alpha
 
@@ -80,7 +82,10 @@ def leaning(alpha: Vector) -> Vector | None:
 
 
 def by_feature(values: Vector, names: Sequence[str] = FEATURES) -> dict[str, float | None]:
-    return {name: None if np.isnan(value) else round(float(value), 6) for name, value in zip(names, values, strict=False)}
+    return {
+        name: None if np.isnan(value) else round(float(value), 6)
+        for name, value in zip(names, values, strict=False)
+    }
 
 
 def in_order(values: dict[str, float | None]) -> Vector:

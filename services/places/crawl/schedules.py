@@ -11,8 +11,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from ...common.database import Table
-from ...common.job_runner import add_job, cancel_jobs
-from ...common.jobs import UNFINISHED, Job, JobRow
+from ...common.jobs import UNFINISHED, Job, JobRow, add_job, cancel_jobs
 from ...common.paging import Page, Paging
 from ...common.problems import Problem
 from ...common.schemas import Output, Storable

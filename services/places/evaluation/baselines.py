@@ -49,7 +49,10 @@ class UserTable:
         ratings = self._values[:, column].sum(axis=1)
         alike = np.maximum(self._pearson(row, False), 0) * (ratings > 0)
         nearest = _top(alike, count)
-        return float(self._means[row] + alike[nearest] @ (ratings - self._means)[nearest] / max(alike[nearest].sum(), 1e-9))
+        return float(
+            self._means[row]
+            + alike[nearest] @ (ratings - self._means)[nearest] / max(alike[nearest].sum(), 1e-9)
+        )
 
     def recommend(self, user: str, count: int, neighbors: int = 0) -> list[str]:
         """By the neighbours' ratings, with popularity to break ties; with no neighbours, by popularity."""
@@ -70,8 +73,17 @@ def errors(predicted: Sequence[float], true: Sequence[float]) -> dict[str, float
     return {"mae": float(np.abs(misses).mean()), "rmse": float(np.sqrt((misses**2).mean()))}
 
 
-def ranking_quality(lists: Sequence[Sequence[str]], wanted: Sequence[str], catalogue: int) -> dict[str, float]:
+def ranking_quality(
+    lists: Sequence[Sequence[str]], wanted: Sequence[str], catalogue: int
+) -> dict[str, float]:
     """Each list should hold its one wanted place, as high as can be."""
-    gains = [1 / np.log2(shown.index(place) + 2) if place in shown else 0 for shown, place in zip(lists, wanted, strict=True)]
+    gains = [
+        1 / np.log2(shown.index(place) + 2) if place in shown else 0
+        for shown, place in zip(lists, wanted, strict=True)
+    ]
     covered = len({place for shown in lists for place in shown})
-    return {"ndcg": float(np.mean(gains)), "recall": float(np.mean(np.sign(gains))), "coverage": covered / catalogue}
+    return {
+        "ndcg": float(np.mean(gains)),
+        "recall": float(np.mean(np.sign(gains))),
+        "coverage": covered / catalogue,
+    }

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ...common.job_runner import Run
-from ...common.jobs import Job, start_job
 from ...common.problems import Invalid
-from ...common.web import routes
 from ..fits import save_fit
 from ..recommending.predictions import fit_shrinkage
 from .holdout import FEWEST_RATINGS, Trial
@@ -27,9 +25,14 @@ def _reporter(run: Run, start: float, share: float) -> Callable[[float], None]:
 def evaluate(run: Run) -> dict[str, Any]:
     trial = Trial(**run.job.options)
     with rehearsal() as db:
-        result = {"pairs": try_pairs(db, trial, _reporter(run, 0, 0.5)), "ratings": try_ratings(db, trial, _reporter(run, 0.5, 0.5))}
+        result = {
+            "pairs": try_pairs(db, trial, _reporter(run, 0, 0.5)),
+            "ratings": try_ratings(db, trial, _reporter(run, 0.5, 0.5)),
+        }
     if not any(result.values()):
-        raise Invalid(f"There is nothing to measure on: no pairs, and no user with {FEWEST_RATINGS} or more ratings.")
+        raise Invalid(
+            f"There is nothing to measure on: no pairs, and no user with {FEWEST_RATINGS} or more ratings."
+        )
     return result
 
 

@@ -48,9 +48,13 @@ class Question:
 
 def _folds(db: Session, trial: Trial) -> list[list[PairRow]]:
     pairs = select(PairRow).join(PlaceRow, PlaceRow.id == PairRow.place_id).where(*trial.in_view())
-    sampled = pairs.with_only_columns(PairRow.user_id).group_by(PairRow.user_id).order_by(func.md5(PairRow.user_id))
+    sampled = (
+        pairs.with_only_columns(PairRow.user_id).group_by(PairRow.user_id).order_by(func.md5(PairRow.user_id))
+    )
     ours = pairs.where(PairRow.user_id.in_(sampled.limit(trial.users).correlate(None)))
-    dealt = db.scalars(ours.order_by(PairRow.user_id, func.md5(PairRow.place_id + PairRow.similar_place_id))).all()
+    dealt = db.scalars(
+        ours.order_by(PairRow.user_id, func.md5(PairRow.place_id + PairRow.similar_place_id))
+    ).all()
     db.expunge_all()
     return [list(dealt[fold::FOLDS]) for fold in range(FOLDS)]
 
@@ -83,7 +87,14 @@ def _neighbors(db: Session, user_id: str, table: UserTable | None) -> dict[str, 
 
 def _suggested(db: Session, trial: Trial, pair: PairRow, chosen: PlaceRow, method: Method) -> bool:
     """Whether the user would have been shown their choice, had they named its country."""
-    wanted = Likeness(user=pair.user_id, source=trial.source, country=chosen.country, scope="anywhere", method=method, limit=TOP)
+    wanted = Likeness(
+        user=pair.user_id,
+        source=trial.source,
+        country=chosen.country,
+        scope="anywhere",
+        method=method,
+        limit=TOP,
+    )
     try:
         return chosen.id in [place.id for place in find_lookalikes(db, OPERATOR, pair.place_id, wanted).items]
     except Problem:
@@ -110,13 +121,19 @@ def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> di
         neighbors = {user_id: _neighbors(db, user_id, table) for user_id in {pair.user_id for pair in fold}}
         for pair in fold:
             place, chosen = db.get_one(PlaceRow, pair.place_id), db.get_one(PlaceRow, pair.similar_place_id)
-            peers = (PlaceRow.type == chosen.type, PlaceRow.country == chosen.country, PlaceRow.source == chosen.source)
+            peers = (
+                PlaceRow.type == chosen.type,
+                PlaceRow.country == chosen.country,
+                PlaceRow.source == chosen.source,
+            )
             ids, features = compare(db, place, *peers, PlaceRow.id != place.id)
             question = Question(features, ids.index(chosen.id))
             for name, nearest in neighbors[pair.user_id].items():
                 for count in NEIGHBORHOODS:
                     alpha = _mean_alpha(alphas, nearest, count)
-                    outcomes[name, count].append((question.value(alpha), question.value(own[pair.user_id]), question.hit(alpha)))
+                    outcomes[name, count].append(
+                        (question.value(alpha), question.value(own[pair.user_id]), question.hit(alpha))
+                    )
             for method, hits in suggested.items():
                 hits.append(_suggested(db, trial, pair, chosen, method))
             advance(len(suggested["default"]) / total)
@@ -124,7 +141,9 @@ def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> di
     by_neighbors = []
     for (name, count), rows in outcomes.items():
         predicted, true, found = zip(*rows, strict=True)
-        by_neighbors.append({"method": name, "neighbors": count, **errors(predicted, true), "hit_rate": float(np.mean(found))})
+        by_neighbors.append(
+            {"method": name, "neighbors": count, **errors(predicted, true), "hit_rate": float(np.mean(found))}
+        )
     return {
         "held_out": total,
         "neighbors": by_neighbors,

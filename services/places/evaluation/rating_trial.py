@@ -22,7 +22,9 @@ PEARSON_NEIGHBORS = 50
 def try_ratings(db: Session, trial: Trial, advance: Callable[[float], None]) -> dict[str, Any] | None:
     if not (held := hold_out_ratings(db, trial)):
         return None
-    cells = select(RatingRow.user_id, RatingRow.place_id, RatingRow.rating).join(PlaceRow).where(*trial.in_view())
+    cells = (
+        select(RatingRow.user_id, RatingRow.place_id, RatingRow.rating).join(PlaceRow).where(*trial.in_view())
+    )
     table = UserTable(db.execute(cells))
     lists: dict[str, list[list[str]]] = {"roamkin": [], "pearson": [], "popularity": []}
     guesses: dict[str, list[float]] = {name: [] for name in lists}
@@ -32,10 +34,15 @@ def try_ratings(db: Session, trial: Trial, advance: Callable[[float], None]) -> 
         lists["pearson"].append(table.recommend(one.user, LIST_LENGTH, PEARSON_NEIGHBORS))
         lists["popularity"].append(table.recommend(one.user, LIST_LENGTH))
         guesses["roamkin"].append(predict(db, one.user, [one.place]).get(one.place, table.mean))
-        guesses["pearson"].append(float(np.clip(table.predict(one.user, one.place, PEARSON_NEIGHBORS), LOWEST, HIGHEST)))
+        guesses["pearson"].append(
+            float(np.clip(table.predict(one.user, one.place, PEARSON_NEIGHBORS), LOWEST, HIGHEST))
+        )
         guesses["popularity"].append(table.mean)
         advance(done / len(held))
     catalogue = db.execute(select(func.count()).select_from(PlaceRow).where(*trial.in_view())).scalar_one()
     true, wanted = [one.rating for one in held], [one.place for one in held]
-    methods = [{"method": name, **errors(guesses[name], true), **ranking_quality(lists[name], wanted, catalogue)} for name in lists]
+    methods = [
+        {"method": name, **errors(guesses[name], true), **ranking_quality(lists[name], wanted, catalogue)}
+        for name in lists
+    ]
     return {"held_out": len(held), "methods": methods}

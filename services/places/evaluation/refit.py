@@ -35,8 +35,13 @@ def fit_weights(choices: Sequence[Matrix], start: Vector) -> Vector:
         return loss, gradient
 
     # No weight turns negative, or the reason given for a place could be one that counted against it.
-    bounds = [(value, value) if name in NEVER_REFITTED else (0, None) for name, value in zip(WEIGHTS, start, strict=True)]
-    best: Vector = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 50}).x
+    bounds = [
+        (value, value) if name in NEVER_REFITTED else (0, None)
+        for name, value in zip(WEIGHTS, start, strict=True)
+    ]
+    best: Vector = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 50}
+    ).x
     return best
 
 
@@ -56,10 +61,18 @@ def refit_blend(db: Session, trial: Trial, advance: Callable[[float], None]) -> 
             choices.append(np.roll(ranking.signals, -chosen, axis=0).astype(np.float32))
         advance(done / len(held))
     if len(choices) < FEWEST_USERS:
-        raise Invalid(f"Refitting needs {FEWEST_USERS} users with {FEWEST_RATINGS} or more ratings; there are {len(choices)}.")
+        raise Invalid(
+            f"Refitting needs {FEWEST_USERS} users with {FEWEST_RATINGS}+ ratings, not {len(choices)}."
+        )
     cut = len(choices) // 3
     weights = fit_weights(choices[cut:], np.array(list(WEIGHTS.values())))
     current = np.array(list(fitted(db, "blend", WEIGHTS).values()))
     before, after = _ndcg(choices[:cut], current), _ndcg(choices[:cut], weights)
     named = dict(zip(WEIGHTS, weights.round(3).tolist(), strict=True))
-    return {"users": len(choices), "ndcg_before": before, "ndcg_after": after, "adopted": after > before, "weights": named}
+    return {
+        "users": len(choices),
+        "ndcg_before": before,
+        "ndcg_after": after,
+        "adopted": after > before,
+        "weights": named,
+    }

@@ -28,28 +28,43 @@ def predict(db: Session, user_id: str, place_ids: Sequence[str]) -> dict[str, fl
     total = func.coalesce(TallyRow.total, 0) + fit["place"] * prior
     count = func.coalesce(TallyRow.raters, 0) + fit["place"]
     surprise = RatingRow.rating - (total - RatingRow.rating) / (count - 1)
-    theirs = select(func.coalesce(func.sum(surprise), 0) / (func.count() + fit["user"])).select_from(RatingRow)
+    theirs = select(func.coalesce(func.sum(surprise), 0) / (func.count() + fit["user"])).select_from(
+        RatingRow
+    )
     habit = db.execute(theirs.join(PlaceRow).join(TallyRow).where(RatingRow.user_id == user_id)).scalar_one()
-    means = db.execute(select(PlaceRow.id, total / count).outerjoin(TallyRow).where(PlaceRow.id.in_(place_ids)))
+    means = db.execute(
+        select(PlaceRow.id, total / count).outerjoin(TallyRow).where(PlaceRow.id.in_(place_ids))
+    )
     return {place_id: float(np.clip(mean + habit, LOWEST, HIGHEST)) for place_id, mean in means}
 
 
-def predict_as_published(db: Session, caller: Caller, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
+def predict_as_published(
+    db: Session, caller: Caller, user_id: str, place_ids: Sequence[str]
+) -> dict[str, float]:
     """User-based filtering with cognitive similarity: the user's mean, moved as their neighbours were."""
     neighbors = nearest_users(db, caller, user_id, NEIGHBORS, "paper")
-    averages = select(RatingRow.user_id, func.avg(RatingRow.rating)).where(RatingRow.user_id.in_([user_id, *neighbors]))
-    means = {user: mean for user, mean in db.execute(averages.group_by(RatingRow.user_id))}
+    averages = select(RatingRow.user_id, func.avg(RatingRow.rating)).where(
+        RatingRow.user_id.in_([user_id, *neighbors])
+    )
+    means = dict(db.execute(averages.group_by(RatingRow.user_id)).all())
     moved, weight = dict.fromkeys(place_ids, 0.0), dict.fromkeys(place_ids, 1e-9)
-    for rated in db.scalars(select(RatingRow).where(RatingRow.user_id.in_(neighbors), RatingRow.place_id.in_(place_ids))):
+    for rated in db.scalars(
+        select(RatingRow).where(RatingRow.user_id.in_(neighbors), RatingRow.place_id.in_(place_ids))
+    ):
         moved[rated.place_id] += neighbors[rated.user_id] * (rated.rating - means[rated.user_id])
         weight[rated.place_id] += neighbors[rated.user_id]
     base = means.get(user_id, fitted(db, "shrinkage", SHRINKAGE)["mean"])
-    return {place_id: float(np.clip(base + moved[place_id] / weight[place_id], LOWEST, HIGHEST)) for place_id in place_ids}
+    return {
+        place_id: float(np.clip(base + moved[place_id] / weight[place_id], LOWEST, HIGHEST))
+        for place_id in place_ids
+    }
 
 
 def _shrinkage(db: Session, group: Any, shipped: float) -> float:
     """The variance within groups over that between them, by the method of moments."""
-    moments = select(func.count(), func.avg(RatingRow.rating), func.var_samp(RatingRow.rating)).group_by(group)
+    moments = select(func.count(), func.avg(RatingRow.rating), func.var_samp(RatingRow.rating)).group_by(
+        group
+    )
     rows = db.execute(moments.having(func.count() > 1)).all()
     if len(rows) < FEWEST_GROUPS:
         return shipped

@@ -47,20 +47,31 @@ class Ranking:
     def shown_scores(self) -> Vector:
         """From 0 to 1. A half stands for one chance in a hundred of being their next place."""
         scores = self.scores()
-        return np.asarray(scores.clip(0, 1) if self.taste.personal else expit(scores - logsumexp(scores) + np.log(100)))
+        return np.asarray(
+            scores.clip(0, 1) if self.taste.personal else expit(scores - logsumexp(scores) + np.log(100))
+        )
 
     def order(self, count: int) -> list[int]:
         scores = self.scores()
         scores[self._lesser_twins(scores)] = -np.inf
         themes = [self.taste.theme(row.concepts or {}) for row in self.rows]
         found = self.candidates
-        return varied_order(scores, found.meanings, found.cities, found.name_keys, themes, min(count, int(np.isfinite(scores).sum())))
+        return varied_order(
+            scores,
+            found.meanings,
+            found.cities,
+            found.name_keys,
+            themes,
+            min(count, int(np.isfinite(scores).sum())),
+        )
 
     def _lesser_twins(self, scores: Vector) -> list[int]:
         """Of one place in several sources, the listing with the best score stays: it has the ratings."""
         best: dict[tuple[str, ...], Any] = {}
         lesser = []
-        for at in sorted((at for at, row in enumerate(self.rows) if row.has_twin), key=lambda at: -scores[at]):
+        for at in sorted(
+            (at for at, row in enumerate(self.rows) if row.has_twin), key=lambda at: -scores[at]
+        ):
             row = self.rows[at]
             kept = best.setdefault((row.name_key, row.type, row.city_key), row)
             if kept.source != row.source and len({kept.country, row.country} - {None}) < 2:
@@ -78,7 +89,11 @@ def rank(
 ) -> Ranking | None:
     """None when no place meets the conditions."""
     known = dict.fromkeys(liked, True)
-    known |= {key: value for key, value in known_places(db, user_id).items() if key not in known} if user_id else {}
+    known |= (
+        {key: value for key, value in known_places(db, user_id).items() if key not in known}
+        if user_id
+        else {}
+    )
     visible = PlaceRow.id.in_(list(known)[:HISTORY_READ])
     been = place_rows(db, and_(visible, *visible_to(caller))) if known else []
     model = taste.meaning_model or (been[0].meaning_model if been else "")
@@ -92,7 +107,9 @@ def rank(
     return Ranking(taste, history, rows, candidates, signals(history, candidates), weights)
 
 
-def _history(db: Session, caller: Caller, user_id: str | None, places: Facts, known: Mapping[str, bool]) -> History:
+def _history(
+    db: Session, caller: Caller, user_id: str | None, places: Facts, known: Mapping[str, bool]
+) -> History:
     liked = np.array([known[place_id] for place_id in places.ids], bool)
     if not places.ids:
         return History(places, liked)

@@ -20,7 +20,9 @@ def _from_history(ranking: Ranking, at: int, place: PlaceRow, together: Vector) 
     history, known = ranking.history, ranking.history.places
     reasons = {}
     if together.any():
-        reasons["co_visits"] = f"{_people(together.max())} who rated {known.names[together.argmax()]} also rated this"
+        reasons["co_visits"] = (
+            f"{_people(together.max())} who rated {known.names[together.argmax()]} also rated this"
+        )
     if people := history.paired.get(place.id):
         reasons["paired"] = f"{_people(people)} paired it with a place that you know"
     if place.id in history.like_minded:
@@ -43,12 +45,16 @@ def explain(ranking: Ranking, picks: dict[int, PlaceRow]) -> list[list[str]]:
         personal = _from_history(ranking, at, place, together[turn]) if history.places.ids else {}
         gains = dict(zip(WEIGHTS, lift[at], strict=True))
         reasons = taste.reasons(candidates.factors[at], place.concepts, candidates.meanings[at])
-        reasons += [personal[name] for name in sorted(personal, key=lambda name: -gains[name]) if gains[name] > 0]
+        reasons += [
+            personal[name] for name in sorted(personal, key=lambda name: -gains[name]) if gains[name] > 0
+        ]
         if candidates.raters[at] >= 5 and gains["popularity"] > 0:
             reasons.append(f"{_people(candidates.raters[at])} here have rated it")
         elif place.rating and place.rating >= 4.5:
             reasons.append(f"Rated {place.rating:g} out of 5")
-        reasons = reasons[:MOST_REASONS] or [f"It leans to {TITLES[FACTORS[int(np.argmax(candidates.factors[at]))]]}"]
+        reasons = reasons[:MOST_REASONS] or [
+            f"It leans to {TITLES[FACTORS[int(np.argmax(candidates.factors[at]))]]}"
+        ]
         if not taste.personal and not history.places.ids:
             reasons.insert(0, "Not personal: nothing is known of you yet")
         explained.append(reasons)

@@ -32,7 +32,9 @@ class Wish(Filters, RankedPaging):
     concepts: Concepts = Field([], description="What the traveller's pictures show, from their profile")
     text: Sentence | None = None
     liked: list[Name] = Field([], max_length=50, description="Ids of places")
-    user: Name | None = Field(None, description="Brings in their ratings and pairs, and their profile unless `factors` is given")
+    user: Name | None = Field(
+        None, description="Brings in their ratings and pairs, and their profile unless `factors` is given"
+    )
     exclude: list[Name] = Field([], max_length=10_000, description="Ids of places")
     limit: int = Field(10, ge=1, le=200)
 
@@ -40,7 +42,11 @@ class Wish(Filters, RankedPaging):
         return caller.user_id(self.user) if self.user else None
 
     def allowed(self, caller: Caller, newest: int) -> list[ColumnElement[bool]]:
-        return [*self.conditions(caller), PlaceRow.number <= newest, *([none_of(self.exclude)] if self.exclude else [])]
+        return [
+            *self.conditions(caller),
+            PlaceRow.number <= newest,
+            *([none_of(self.exclude)] if self.exclude else []),
+        ]
 
 
 class PlaceWish(Wish):
@@ -49,7 +55,9 @@ class PlaceWish(Wish):
 
 
 class Recommendation(Place):
-    score: float = Field(description="From 0 to 1. A place much like one above it may come after a lower score.")
+    score: float = Field(
+        description="From 0 to 1. A place much like one above it may come after a lower score."
+    )
     reasons: list[str]
 
 
@@ -72,7 +80,9 @@ def recommend(db: Session, caller: Caller, wish: PlaceWish) -> Recommendations:
     start, newest = window = wish.window(lambda: newest_place(db))
     if wish.method == "paper":
         items = _as_published(db, caller, wish, newest)
-        return Recommendations(items=items[start : start + wish.limit], next=wish.cursor_after(window, len(items)))
+        return Recommendations(
+            items=items[start : start + wish.limit], next=wish.cursor_after(window, len(items))
+        )
     ranking, personal = _rank(db, caller, wish, newest)
     order = ranking.order(min(start + wish.limit + 1, DEPTH)) if ranking else []
     items = _described(db, ranking, order[start : start + wish.limit])
@@ -124,7 +134,11 @@ def _taste(db: Session, caller: Caller, wish: Wish) -> Taste:
         [words] = encode_texts([wish.text], "interactive")
         profiles.append(words.factors)
         cues, model = [Cue(words.meaning, "Close to what you described")], words.meaning_model
-    cues += [Cue(np.array(place.meaning), f"Like {place.name}, which you liked") for place in liked if place.meaning_model == model]
+    cues += [
+        Cue(np.array(place.meaning), f"Like {place.name}, which you liked")
+        for place in liked
+        if place.meaning_model == model
+    ]
     return Taste(np.mean(profiles, axis=0) if profiles else None, concepts, cues, model)
 
 
@@ -132,7 +146,9 @@ def _described(db: Session, ranking: Ranking | None, picks: Sequence[int]) -> li
     if not ranking:
         return []
     ids, scores = ranking.candidates.ids, ranking.shown_scores()
-    rows = {row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(ids[at] for at in picks)))}
+    rows = {
+        row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(ids[at] for at in picks)))
+    }
     places = {at: rows[ids[at]] for at in picks if ids[at] in rows}
     return [
         _recommendation(place, scores[at], reasons)
@@ -150,9 +166,17 @@ def _as_published(db: Session, caller: Caller, wish: PlaceWish, newest: int) -> 
         raise Problem(409, "method=paper needs `user`, someone who has paired places.")
     neighbors = nearest_users(db, caller, user_id, wish.neighbors, "paper")
     counts = places_paired_by(db, dict.fromkeys(neighbors, 1))
-    new = (PlaceRow.id.in_(counts), none_of([*known_places(db, user_id), *wish.liked]), wish.shown_once(caller))
+    new = (
+        PlaceRow.id.in_(counts),
+        none_of([*known_places(db, user_id), *wish.liked]),
+        wish.shown_once(caller),
+    )
     places = db.scalars(select(PlaceRow).where(*new, *wish.allowed(caller, newest)))
     return [
-        _recommendation(place, counts[place.id] / len(neighbors), [f"Paired by {counts[place.id]:.0f} of your {len(neighbors)} nearest neighbours"])
+        _recommendation(
+            place,
+            counts[place.id] / len(neighbors),
+            [f"Paired by {counts[place.id]:.0f} of your {len(neighbors)} nearest neighbours"],
+        )
         for place in sorted(places, key=lambda place: (-counts[place.id], place.id))[:DEPTH]
     ]

@@ -51,11 +51,15 @@ def predict_ratings(body: PredictionRequest) -> PredictedRatings:
     """Predict the ratings that a user would give"""
     user_id = caller().user_id(body.user)
     with transaction() as db:
-        there = set(db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(body.places), *visible_to(caller()))))
+        there = set(
+            db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(body.places), *visible_to(caller())))
+        )
         if missing := [place_id for place_id in body.places if place_id not in there]:
             raise Problem(404, f'There is no place "{missing[0]}".')
         if body.method == "paper":
             ratings = predict_as_published(db, caller(), user_id, body.places)
         else:
             ratings = predict(db, user_id, body.places)
-    return PredictedRatings(items=[PredictedRating(place=place, rating=round(ratings[place], 3)) for place in body.places])
+    return PredictedRatings(
+        items=[PredictedRating(place=place, rating=round(ratings[place], 3)) for place in body.places]
+    )

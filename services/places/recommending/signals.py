@@ -72,12 +72,16 @@ def _incidence(rows: Sequence[Sequence[str]], columns: Sequence[str]) -> Any:
     position = {key: at for at, key in enumerate(columns)}
     kept = [[position[key] for key in row if key in position] for row in rows]
     indexes = np.array([at for row in kept for at in row], np.int32)
-    return csr_array((np.ones(len(indexes)), indexes, np.cumsum([0, *map(len, kept)])), shape=(len(rows), len(columns)))
+    return csr_array(
+        (np.ones(len(indexes)), indexes, np.cumsum([0, *map(len, kept)])), shape=(len(rows), len(columns))
+    )
 
 
 def co_visitors(history: History, place_ids: Sequence[str]) -> Matrix:
     """How many travellers went to both, for each of these places and each place of the history."""
-    counts: Matrix = (_incidence(history.trips, place_ids).T @ _incidence(history.trips, history.places.ids)).toarray()
+    counts: Matrix = (
+        _incidence(history.trips, place_ids).T @ _incidence(history.trips, history.places.ids)
+    ).toarray()
     return counts
 
 
@@ -114,7 +118,7 @@ def _closeness(values: Vector, usual: Vector) -> Vector:
     if np.isnan(usual).all() or np.isnan(values).all():
         return np.zeros(len(values))
     closeness = -np.abs(values - np.nanmean(usual))
-    filled: Vector = np.nan_to_num(closeness, nan=np.nanmean(closeness))
+    filled: Vector = np.nan_to_num(closeness, nan=float(np.nanmean(closeness)))
     return filled
 
 

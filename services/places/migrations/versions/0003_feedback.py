@@ -6,7 +6,7 @@ from pgvector.sqlalchemy import VECTOR
 from sqlalchemy.dialects.postgresql import JSONB
 
 revision = "0003"
-down_revision = "0001"
+down_revision = "0002"
 
 
 def _link(name: str, table: str, primary_key: bool = False) -> sa.Column[str]:
@@ -15,8 +15,17 @@ def _link(name: str, table: str, primary_key: bool = False) -> sa.Column[str]:
 
 
 def upgrade() -> None:
-    op.add_column("places", sa.Column("has_twin", sa.Boolean, nullable=False, server_default=sa.false()), schema="places")
-    for column in (sa.Column("alpha", JSONB), sa.Column("pattern", JSONB), sa.Column("leaning", VECTOR(5)), sa.Column("paper_pattern", VECTOR(3))):
+    op.add_column(
+        "places",
+        sa.Column("has_twin", sa.Boolean, nullable=False, server_default=sa.false()),
+        schema="places",
+    )
+    for column in (
+        sa.Column("alpha", JSONB),
+        sa.Column("pattern", JSONB),
+        sa.Column("leaning", VECTOR(5)),
+        sa.Column("paper_pattern", VECTOR(3)),
+    ):
         op.add_column("users", column, schema="places")
     op.create_table(
         "ratings",
