@@ -118,7 +118,7 @@ OTHER_SCRIPTS = {
 }
 
 
-@pytest.mark.parametrize("name", [*NAMES, *OTHER_SCRIPTS.values(), "برج", "🏖"])
+@pytest.mark.parametrize("name", [*NAMES, *OTHER_SCRIPTS.values(), "برج", "🏖", "é\x1b[2J"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_unicode_is_read_exactly(name, encoding):
     table = read(f"user,place\n{name},1\n".encode(encoding))

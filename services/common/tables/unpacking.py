@@ -47,10 +47,10 @@ def decode(name: str, content: bytes) -> tuple[str, list[str]]:
     """The text and, since a code page can only be guessed, a note that shows what the guess gave."""
     check_size(name, max(content.count(b"\n"), content.count(b"\r")), MAX_LINES, "lines")
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _CODE_PAGES)
-    encoding = found["encoding"] or ""
+    encoding = found["encoding"] or "utf-8"  # It names none for text with many control characters.
     try:
         text = content.decode(encoding)
-    except (LookupError, UnicodeError):
+    except UnicodeError:
         raise Invalid(f"{name} is not text that Roamkin can read. Save it as CSV UTF-8 or xlsx.") from None
     if encoding.lower() in _UNICODE or not (unsure := re.search(r"[^\x00-\x7f].{0,30}", text)):
         return text, []
