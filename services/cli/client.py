@@ -43,8 +43,17 @@ class Client:
         return cls(local["url"], given.api_key or local["key"])
 
     def call(self, method: str, path: str, **request: Any) -> Any:
+        return answer(self._send(method, path, **request))
+
+    def download(self, path: str, **request: Any) -> bytes:
+        reply = self._send("GET", path, **request)
+        if reply.status != 200:
+            answer(reply)  # Raises the reply's problem.
+        return reply.data
+
+    def _send(self, method: str, path: str, **request: Any) -> urllib3.BaseHTTPResponse:
         try:
-            reply = urllib3.request(
+            return urllib3.request(
                 method,
                 f"{self.url}/api/v1{path}",
                 headers={"Authorization": f"Bearer {self.key}"},
@@ -54,7 +63,6 @@ class Client:
             )
         except urllib3.exceptions.HTTPError as error:
             raise Unavailable(f"Roamkin does not answer at {self.url}. Is it running?") from error
-        return answer(reply)
 
     def all(self, path: str) -> Iterator[dict[str, Any]]:
         """The items of every page of a list."""

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typer import Typer
 
 from ..common.problems import Problem
-from . import catalogue, keys, profile, training, up
+from . import catalogue, importing, keys, profile, training, up
 from .terminal import messages, plain
 
 app = Typer(
@@ -17,7 +17,9 @@ app = Typer(
 )
 app.command()(up.up)
 app.command()(profile.profile)
-app.add_typer(catalogue.imports, name="import")
+app.add_typer(importing.imports, name="import")
+app.add_typer(catalogue.exports, name="export")
+app.add_typer(catalogue.places, name="places")
 app.add_typer(catalogue.sources, name="sources")
 app.add_typer(keys.keys, name="keys")
 app.add_typer(training.train, name="train")

@@ -13,7 +13,7 @@ from ..common.web import API, MEGABYTE
 
 OWNERS = {
     "profiler": ["profiles"],
-    "places": ["places", "recommendations", "sources", "users", "imports"],
+    "places": ["places", "recommendations", "sources", "users", "imports", "exports"],
     "nlp": ["text"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
