@@ -76,11 +76,12 @@ def learning(world: World, decisiveness: float, count: int = 40) -> None:
         rates.append([world.top_four_chance(fresh, weights, decisiveness, alpha) for alpha in alphas])
     world.erase(users)
     equal, paper, ours, true = np.mean(rates, axis=0)
+    closed = (ours - equal) / (true - equal)
     print(
         f"Simulated, decisiveness {decisiveness}: top four with equal weights {equal:.3f}, the paper's alpha"
     )
     print(
-        f"  {paper:.3f}, ours {ours:.3f}, true weights {true:.3f}; gap closed {(ours - equal) / (true - equal):.0%}"
+        f"  {paper:.3f}, ours {ours:.3f}, true weights {true:.3f}; gap closed {closed:.0%}"
     )
 
 

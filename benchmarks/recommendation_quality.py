@@ -102,7 +102,7 @@ def main() -> None:
             train, test = read(folder / "ratings-train.csv"), read(folder / "ratings-test.csv")
             lists, guesses, latency = served(client, folder, test)
             print(
-                f"{folder.name}: {len(test):,} users; a list takes {1000 * latency:.0f} ms through the gateway"
+                f"{folder.name}: {len(test):,} users; a list takes {1000 * latency:.0f} ms"
             )
             ours = ranking_quality(lists, [place for _, place, _ in test], 1)["ndcg"]
             for name, ndcg in {"Roamkin": ours, **peer_ndcg(train, test)}.items():

@@ -3,7 +3,7 @@ import pytest
 from .sample import own_ids
 
 
-def similar(site, source, place="FR-palace-0", **query):
+def similar(site, source, /, place="FR-palace-0", **query):
     return site.get(f"/places/{source}:{place}/similar", **query)["items"]
 
 

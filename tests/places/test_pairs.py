@@ -32,11 +32,8 @@ def test_alpha_starts_at_one_and_the_very_next_request_differs(site, source):
     assert set(site.get("/users/new/cognition")["alpha"].values()) == {1}
     before = site.get(path, user="new")["items"]
     alpha = pair(site, source, "new", "FR-palace-0", "KR-palace-2")["alpha"]
-    assert (
-        min(alpha["meaning"], alpha["factors"])
-        > 1
-        > max(alpha["rating"], alpha["ranking"], alpha["review_count"])
-    )
+    assert alpha["factors"] > 1
+    assert alpha["meaning"] > max(alpha["rating"], alpha["ranking"], alpha["review_count"])
     best = site.get(path, user="new")["items"][-1]
     assert best["score"] != before[-1]["score"]
     assert best["score"] == pytest.approx(

@@ -17,10 +17,10 @@ OPERATOR = Caller(role="operator")
 def rehearsal() -> Iterator[Session]:
     """A session in which the places schema is a set of temporary tables. No live row is written or locked."""
     with engine().connect() as connection:
-        connection.detach()  # The temporary tables go when it closes.
         connection.execution_options(
             isolation_level="REPEATABLE READ", schema_translate_map={"places": "pg_temp"}
         )
+        connection.detach()  # The temporary tables go when it closes.
         catalogue = PlaceRow.__tablename__
         connection.execute(text(f"CREATE TEMPORARY VIEW {catalogue} AS TABLE places.{catalogue}"))
         for table in (row.__tablename__ for row in (UserRow, RatingRow, TallyRow, PairRow, FitRow)):
