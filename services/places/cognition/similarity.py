@@ -15,9 +15,9 @@ FEATURES = ("rating", "ranking", "review_count", "meaning", "factors")
 PAPER_FEATURES = FEATURES[:3]
 EQUAL = np.ones(len(FEATURES))
 
-DECISIVENESS = 15
+DECISIVENESS = 20
 """The log odds by which a user is taken to prefer a place that is wholly more similar."""
-ALPHA_SPREAD = 1.0
+ALPHA_SPREAD = 1.5
 """The standard deviation expected of the logarithm of an alpha."""
 
 
