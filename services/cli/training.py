@@ -1,5 +1,6 @@
 """`roamkin train` and `roamkin evaluate`, which run the models in this process and need no server."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from .terminal import AsJson, messages, output, print_json
 if TYPE_CHECKING:
     from ..common.arrays import Matrix
     from ..profiler.encoder import ClipEncoder
+    from ..profiler.examples import Embed, LabelledTexts
 
 train = Typer(help="Fit a model.", no_args_is_help=True)
 evaluate = Typer(help="Measure a model on data that it was not fitted on.", no_args_is_help=True)
@@ -38,13 +40,15 @@ def train_profiler(
 ) -> None:
     """Fit the picture and text heads. Serve them by setting ROAMKIN_PROFILER_HEADS."""
     from ..profiler.examples import concept_bank
-    from ..profiler.fitting import fit_picture_head, fit_text_head
+    from ..profiler.fitting import fit_bridge, fit_picture_head, fit_text_head
     from ..profiler.heads import Heads
 
     name, clip = _encoder(encoder)
     bank = concept_bank(clip)
     picture_head = fit_picture_head(*_albums(folder, clip), bank)
-    Heads(name, bank, picture_head, fit_text_head(*_texts(clip, wikivoyage))).save(out)
+    texts = _texts(clip, _sentence_encoder(), wikivoyage)
+    bridge = fit_bridge(texts.meanings, texts.meaning_model, texts.clip)
+    Heads(name, bank, picture_head, fit_text_head(texts.clip, texts.scores), bridge).save(out)
     messages.print(f"Wrote {out}.")
 
 
@@ -59,9 +63,10 @@ def evaluate_profiler(
 
     _, clip = _encoder(encoder)
     albums, scores = _albums(folder, clip)
+    texts = _texts(clip, _sentence_encoder(), wikivoyage) if wikivoyage else None
     with messages.status("Cross-validating"):
         measured = picture_accuracy(albums, scores, concept_bank(clip))
-        text = text_accuracy(*_texts(clip, wikivoyage)) if wikivoyage else None
+        text = text_accuracy(texts.clip, texts.scores) if texts else None
     figures = {"mae": measured.mae, "spearman": measured.spearman, "bias": measured.bias}
     baseline = mean_guess_error(scores)
     if as_json:
@@ -95,6 +100,41 @@ def evaluate_profiler(
         )
 
 
+@evaluate.command("languages")
+def evaluate_languages(wikivoyage: Wikivoyage = None, as_json: AsJson = False) -> None:
+    """Score translations in eight languages beside their English originals, held out of the fit."""
+    from ..common.runtime import Runtime
+    from ..profiler.examples import translations
+    from ..profiler.heads import Heads
+    from ..profiler.language_accuracy import english_accuracy, translation_accuracy
+    from ..profiler.models import clip_model
+    from ..profiler.profiler import Profiler
+
+    heads = Heads.load()
+    clip_model(heads.encoder).download()
+    profiler, embed = Profiler(heads, Runtime.best()), _sentence_encoder()
+    texts = _texts(profiler.encoder, embed, wikivoyage)
+    with messages.status("Cross-validating"):
+        english = english_accuracy(profiler, texts)
+        languages = translation_accuracy(profiler, embed, texts, translations())
+    if as_json:
+        by_language = {language: asdict(figures) for language, figures in languages.items()}
+        print_json({"texts": len(texts.texts), "english": asdict(english), "languages": by_language})
+        return
+    headings = ("MAE", "Spearman", "CLIP MAE", "CLIP Spearman", "Concept kept", "Description found")
+    table = Table("Language", *headings, "Sentence found", box=None)
+    for language, row in languages.items():
+        fits = (row.served.mae, row.served.spearman, row.clip_alone.mae, row.clip_alone.spearman)
+        shares = (row.concept_kept, row.description_found, row.sentence_found)
+        table.add_row(language, *(f"{fit:.3f}" for fit in fits), *(f"{share:.0%}" for share in shares))
+    output.print(table)
+    output.print(
+        f"Five folds of {len(texts.texts)} English texts (model-labelled): MAE {english.served.mae:.3f} "
+        f"as served, {english.clip_alone.mae:.3f} by CLIP alone, {english.bridge_alone.mae:.3f} by the "
+        f"bridge alone; {english.taken_for_english:.1%} are taken for English."
+    )
+
+
 def _encoder(name: str | None) -> tuple[str, "ClipEncoder"]:
     from ..common.runtime import Runtime
     from ..profiler.encoder import ClipEncoder
@@ -119,9 +159,21 @@ def _albums(folder: Path, clip: "ClipEncoder") -> tuple[list["Matrix"], "Matrix"
     return albums, np.array([place.scores.scores() for place in found])
 
 
-def _texts(clip: "ClipEncoder", wikivoyage: Path | None) -> tuple["Matrix", "Matrix"]:
+def _sentence_encoder() -> "Embed":
+    from ..common.runtime import Runtime
+    from ..nlp.encoder import SentenceEncoder
+    from ..nlp.models import SENTENCE_ENCODER
+
+    SENTENCE_ENCODER.download()
+    return SentenceEncoder(SENTENCE_ENCODER, Runtime.best()).encode
+
+
+def _texts(clip: "ClipEncoder", embed: "Embed", wikivoyage: Path | None) -> "LabelledTexts":
     from ..places.starter import starter_files
     from ..profiler.examples import labelled_texts
 
     catalogues = [("starter", path) for path in starter_files()]
-    return labelled_texts(clip, [*catalogues, ("wikivoyage", wikivoyage)] if wikivoyage else catalogues)
+    if wikivoyage:
+        catalogues.append(("wikivoyage", wikivoyage))
+    with messages.status("Reading texts"):
+        return labelled_texts(clip, embed, catalogues)

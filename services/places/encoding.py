@@ -16,9 +16,9 @@ class Encoding:
 
 
 def encode_texts(texts: list[str], lane: Lane) -> list[Encoding]:
-    # One after the other: each encoder already uses every core.
-    meanings = Encoded.unpack(Call("nlp.embed", texts, lane=lane).result())
-    scored = Call("profiler.score_texts", texts, lane=lane).result()
+    packed = Call("nlp.embed", texts, lane=lane).result()
+    scored = Call("profiler.score_texts", texts, packed, lane=lane).result()
+    meanings = Encoded.unpack(packed)
     return [
         Encoding(meaning, meanings.model, factors, concepts, scored["model"])
         for meaning, factors, concepts in zip(

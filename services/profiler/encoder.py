@@ -51,6 +51,10 @@ class ClipEncoder:
         tokenizer.enable_truncation(self._config["model_cfg"]["text_cfg"]["context_length"])
         return tokenizer
 
+    def whole_words(self) -> list[str]:
+        """The words and word endings that have a token of their own."""
+        return [token.removesuffix("</w>") for token in self._tokenizer.get_vocab() if token.endswith("</w>")]
+
     def pictures(self, pixels: Pixels) -> Matrix:
         tower, device = self._picture_tower, self.runtime.device
         mean, spread = (

@@ -1,14 +1,14 @@
 """The labelled pictures and texts that heads are fitted and measured on."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
-from ..common.arrays import Matrix
+from ..common.arrays import Encoded, Matrix
 from ..common.factors import FACTORS, Factors, place_words
 from ..common.problems import Invalid
 from ..common.tables import Columns, read_table
@@ -18,6 +18,10 @@ from .heads import ConceptBank
 from .pictures import read_pictures
 
 LABELS = Path(__file__).with_name("labels")
+LANGUAGES = ("fr", "es", "de", "tr", "ru", "zh", "ja", "ko")
+
+Embed = Callable[[Sequence[str]], Encoded]
+"""The multilingual sentence encoder."""
 
 
 def _records(path: Path, *names: str) -> Iterator[dict[str, str]]:
@@ -45,15 +49,54 @@ def concept_bank(encoder: ClipEncoder) -> ConceptBank:
     return ConceptBank(list(loadings), vectors, np.array(list(loadings.values())))
 
 
-def labelled_texts(encoder: ClipEncoder, catalogues: Iterable[tuple[str, Path]]) -> tuple[Matrix, Matrix]:
+@dataclass(frozen=True)
+class LabelledTexts:
+    """English texts, with their factors and both encoders' vectors."""
+
+    keys: list[str]
+    """A place's id, or else the text itself."""
+    texts: list[str]
+    scores: Matrix
+    clip: Matrix
+    meanings: Matrix
+    meaning_model: str
+
+    def rows_of(self, keys: Iterable[str]) -> list[int]:
+        return [self.keys.index(key) for key in keys]
+
+
+def labelled_texts(
+    encoder: ClipEncoder, embed: Embed, catalogues: Iterable[tuple[str, Path]]
+) -> LabelledTexts:
     """Concepts, travellers' sentences, and the rows of each named catalogue file that have a label."""
     labelled = _labels("concepts.csv", "concept") | _labels("sentences.csv", "text")
+    ids = {}
     for name, path in catalogues:
         labels = _labels(f"{name}.csv", "id")
         for row in _records(path, "id", "name", "type", "description"):
             if row["id"] in labels:
-                labelled[place_words(row["name"], row["type"], row["description"])] = labels[row["id"]]
-    return encoder.texts(list(labelled)), np.array(list(labelled.values()))
+                words = place_words(row["name"], row["type"], row["description"])
+                labelled[words], ids[words] = labels[row["id"]], row["id"]
+    texts, scores = list(labelled), np.array(list(labelled.values()))
+    keys, meanings = [ids.get(text, text) for text in texts], embed(texts)
+    return LabelledTexts(keys, texts, scores, encoder.texts(texts), meanings.rows, meanings.model)
+
+
+@dataclass(frozen=True)
+class Translations:
+    """Model-written translations of labelled texts drawn at random. They are for measuring only."""
+
+    originals: list[str]
+    """Keys of labelled texts."""
+    texts: dict[str, list[str]]
+
+
+def translations() -> Translations:
+    rows = list(_records(LABELS / "translations.csv", "original", *LANGUAGES))
+    return Translations(
+        [row["original"] for row in rows],
+        {language: [row[language] for row in rows] for language in LANGUAGES},
+    )
 
 
 @dataclass(frozen=True)

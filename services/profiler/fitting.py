@@ -7,7 +7,7 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, solve
 from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import spearmanr
@@ -16,10 +16,13 @@ from sklearn.model_selection import KFold
 from sklearn.neural_network import MLPRegressor
 
 from ..common.arrays import Matrix, Vector
-from .heads import ConceptBank, PictureHead, TextHead
+from .heads import Bridge, ConceptBank, PictureHead, TextHead, kernel
 
 PENALTIES = (0.0003, 0.001, 0.003)
 FOLDS = 5
+BRIDGE_PENALTY = 0.1
+BRIDGE_STRETCH = 1.3
+"""A regression draws its guesses towards the mean, where the text head finds them bland. This undoes it."""
 
 Predictor = Callable[[Sequence[int], Sequence[int]], Matrix]
 """Fits on the examples at the first indexes and predicts those at the second."""
@@ -118,6 +121,14 @@ def fit_text_head(texts: Matrix, scores: Matrix) -> TextHead:
         network.fit(texts - centre, scores.astype(np.float32))
     (hidden, output), (hidden_bias, bias) = network.coefs_, network.intercepts_
     return TextHead(centre, hidden, hidden_bias, output, bias)
+
+
+def fit_bridge(meanings: Matrix, meaning_model: str, clip: Matrix) -> Bridge:
+    """Fit on English texts as both encoders read them. It needs no labels and no translations."""
+    centre = clip.mean(axis=0)
+    penalised = kernel(meanings, meanings) + BRIDGE_PENALTY * np.eye(len(meanings))
+    weights = BRIDGE_STRETCH * solve(penalised, clip - centre, assume_a="pos")
+    return Bridge(meaning_model, meanings.astype(np.float16), weights.astype(np.float16), centre)
 
 
 def text_accuracy(texts: Matrix, scores: Matrix) -> Accuracy:

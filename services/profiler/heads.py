@@ -3,6 +3,7 @@
 import hashlib
 import io
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +20,9 @@ CLIP_SHARPNESS = 100
 FAINTEST_THEME = 0.2
 """The least share of one picture that counts as a theme."""
 FAINTEST_TOPIC = 0.2
+BRIDGED_COSINE = 0.86
+"""A bridged vector lacks the detail that no concept shares, so its cosines need this to match CLIP's."""
+KERNEL_SHARPNESS = 2
 
 
 @dataclass(frozen=True)
@@ -84,13 +88,13 @@ class TextHead:
         factors: Matrix = np.clip(hidden @ self.weights + self.bias, 0, 1)
         return factors
 
-    def concepts(self, texts: Matrix, bank: ConceptBank) -> list[dict[str, float]]:
+    def concepts(self, texts: Matrix, bank: ConceptBank, scale: Matrix | float = 1) -> list[dict[str, float]]:
         """Up to eight concepts that each text is about, with their cosines.
 
         CLIP's texts all point much the same way, so each side's mean is taken off first.
         """
         cosines = unit(texts - self.centre) @ unit(bank.vectors - bank.vectors.mean(axis=0)).T
-        cosines *= bank.loadings.any(axis=1)
+        cosines *= scale * bank.loadings.any(axis=1)
         return [
             {
                 bank.names[at]: round(float(row[at]), 2)
@@ -101,7 +105,32 @@ class TextHead:
         ]
 
 
-_PARTS: dict[str, Any] = {"bank": ConceptBank, "picture": PictureHead, "text": TextHead}
+def kernel(meanings: Matrix, anchors: Matrix) -> Matrix:
+    """The Gaussian kernel between unit vectors."""
+    closeness: Matrix = np.exp(KERNEL_SHARPNESS * (meanings @ anchors.T - 1))
+    return closeness
+
+
+@dataclass(frozen=True)
+class Bridge:
+    """From a text's multilingual vector to the one that CLIP would give its English, by kernel ridge."""
+
+    meaning_model: str
+    anchors: Matrix
+    weights: Matrix
+    centre: Vector
+
+    @cached_property
+    def _widened(self) -> tuple[Matrix, Matrix]:
+        # They are stored as half floats, which NumPy multiplies slowly.
+        return self.anchors.astype(np.float32), self.weights.astype(np.float32)
+
+    def cross(self, meanings: Matrix) -> Matrix:
+        anchors, weights = self._widened
+        return self.centre + kernel(meanings, anchors) @ weights
+
+
+_PARTS: dict[str, Any] = {"bank": ConceptBank, "picture": PictureHead, "text": TextHead, "bridge": Bridge}
 
 
 @dataclass(frozen=True)
@@ -110,6 +139,7 @@ class Heads:
     bank: ConceptBank
     picture: PictureHead
     text: TextHead
+    bridge: Bridge
     version: str = ""
 
     @property
@@ -122,7 +152,7 @@ class Heads:
             for field in fields(kind):
                 value = np.asarray(getattr(getattr(self, part), field.name))
                 arrays[f"{part}.{field.name}"] = (
-                    value.astype(np.float32) if value.dtype.kind == "f" else value
+                    value.astype(np.float32) if value.dtype == np.float64 else value
                 )
         with path.open("wb") as file:
             np.savez_compressed(file, **arrays)
@@ -133,11 +163,11 @@ class Heads:
         try:
             content = path.read_bytes()
             arrays = dict(np.load(io.BytesIO(content)))
-            arrays["bank.names"] = arrays["bank.names"].tolist()
+            arrays |= {name: array.tolist() for name, array in arrays.items() if array.dtype.kind == "U"}
             parts = {
                 part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
                 for part, kind in _PARTS.items()
             }
         except (OSError, ValueError, KeyError, EOFError) as error:
             raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
-        return cls(str(arrays["encoder"]), **parts, version=hashlib.sha256(content).hexdigest()[:8])
+        return cls(arrays["encoder"], **parts, version=hashlib.sha256(content).hexdigest()[:8])

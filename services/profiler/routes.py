@@ -58,8 +58,9 @@ def profile_collection(form: CollectionForm) -> Profile:
 
 @api.post("/profiles/text", responses={200: Profile})
 def profile_text(body: TextForm) -> Profile:
-    """Make a profile from a sentence"""
-    scored = Call("profiler.score_texts", [body.text]).result()
+    """Make a profile from a sentence, in any of some fifty languages"""
+    meanings = Call("nlp.embed", [body.text]).result()
+    scored = Call("profiler.score_texts", [body.text], meanings).result()
     return _store(Profile(factors=Factors.of(scored["factors"][0]), model=scored["model"]), body.user)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..common.arrays import Encoded
 from ..common.logs import log
 from ..common.workers import worker_app
 from .pictures import SIDE
@@ -27,7 +28,11 @@ def profiler() -> "Profiler":
 def warm_up() -> None:
     loaded = profiler()
     loaded.score_pictures(np.zeros((3, SIDE, SIDE, 3), np.uint8))
-    loaded.score_texts(["a first text is slow"])
+    bridge = loaded.heads.bridge
+    loaded.score_texts(
+        ["a first text is slow", "un premier texte est lent"],
+        Encoded(bridge.anchors[:2], bridge.meaning_model),
+    )
     log.info("model loaded", model=loaded.heads.model, runtime=str(loaded.encoder.runtime))
 
 
@@ -40,5 +45,6 @@ def score_pictures(pixels: bytes) -> dict[str, Any]:
 
 
 @app.task(name="profiler.score_texts")
-def score_texts(texts: list[str]) -> dict[str, Any]:
-    return profiler().score_texts(texts)
+def score_texts(texts: list[str], meanings: dict[str, Any]) -> dict[str, Any]:
+    """`meanings` is what `nlp.embed` returned for the same texts."""
+    return profiler().score_texts(texts, Encoded.unpack(meanings))

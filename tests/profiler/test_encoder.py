@@ -42,9 +42,11 @@ def test_fp32_vectors_are_open_clips(exact, pixels):
 
 def test_the_fast_path_keeps_factors_within_two_hundredths(exact, pixels):
     fast = Profiler(exact.heads, Runtime.best())
-    for score, inputs in ((Profiler.score_pictures, pixels), (Profiler.score_texts, TEXTS)):
-        factors = np.array(score(fast, inputs)["factors"])
-        assert factors == pytest.approx(np.array(score(exact, inputs)["factors"]), abs=0.02)
+    for score in (
+        lambda profiler: profiler.score_pictures(pixels)["factors"],
+        lambda profiler: profiler.heads.text.factors(profiler.encoder.texts(TEXTS)),
+    ):
+        assert np.array(score(fast)) == pytest.approx(np.array(score(exact)), abs=0.02)
 
 
 def test_a_text_scores_the_same_alone_and_in_a_batch(exact):

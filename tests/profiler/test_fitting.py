@@ -30,6 +30,8 @@ def test_heads_survive_saving(tmp_path):
     copy = Heads.load(tmp_path / "copy")
     assert copy.bank.names == shipped.bank.names
     assert np.array_equal(copy.picture.weights, shipped.picture.weights)
+    assert copy.bridge.meaning_model == shipped.bridge.meaning_model
+    assert copy.bridge.weights.tobytes() == shipped.bridge.weights.tobytes()
 
 
 def test_another_kind_of_file_is_refused_as_heads(tmp_path):
