@@ -80,9 +80,7 @@ def learning(world: World, decisiveness: float, count: int = 40) -> None:
     print(
         f"Simulated, decisiveness {decisiveness}: top four with equal weights {equal:.3f}, the paper's alpha"
     )
-    print(
-        f"  {paper:.3f}, ours {ours:.3f}, true weights {true:.3f}; gap closed {closed:.0%}"
-    )
+    print(f"  {paper:.3f}, ours {ours:.3f}, true weights {true:.3f}; gap closed {closed:.0%}")
 
 
 def evaluate(client: Client) -> dict:

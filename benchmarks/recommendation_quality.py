@@ -101,9 +101,7 @@ def main() -> None:
         for folder in folders:
             train, test = read(folder / "ratings-train.csv"), read(folder / "ratings-test.csv")
             lists, guesses, latency = served(client, folder, test)
-            print(
-                f"{folder.name}: {len(test):,} users; a list takes {1000 * latency:.0f} ms"
-            )
+            print(f"{folder.name}: {len(test):,} users; a list takes {1000 * latency:.0f} ms")
             ours = ranking_quality(lists, [place for _, place, _ in test], 1)["ndcg"]
             for name, ndcg in {"Roamkin": ours, **peer_ndcg(train, test)}.items():
                 print(f"  {name:22} NDCG@10 {ndcg:.4f}")

@@ -1,8 +1,9 @@
 """Lists that come a page at a time."""
 
 import base64
+import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, TypeAdapter
@@ -17,7 +18,7 @@ Position = TypeVar("Position")
 DEPTH = 1000
 """How far down a ranking can be paged."""
 Serial = Annotated[int, Field(ge=0, lt=2**63)]
-_WINDOW = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=DEPTH)], Serial])
+_BAD_CURSOR = "cursor: pass the `next` value of the page before, unchanged."
 
 
 class Paging(Input):
@@ -30,24 +31,42 @@ class Paging(Input):
         try:
             return shape.validate_json(base64.urlsafe_b64decode(self.cursor + "=="))
         except ValueError:
-            raise Invalid("cursor: pass the `next` value of the page before, unchanged.") from None
+            raise Invalid(_BAD_CURSOR) from None
 
     def cut(self, rows: Sequence[Row], position: Callable[[Row], Any]) -> tuple[Sequence[Row], str | None]:
         """Split `limit + 1` fetched rows into a page and the cursor that follows its last row."""
         page = rows[: self.limit]
-        return page, cursor_at(position(page[-1])) if len(rows) > self.limit else None
+        return page, _encoded(json.dumps(position(page[-1])).encode()) if len(rows) > self.limit else None
 
 
 class RankedPaging(Paging):
-    """Pages of a ranking, which is computed anew for each. The cursor holds an offset and a watermark."""
+    """Pages of a ranking, which is computed anew for each and shifts with every rating or pair.
 
-    def window(self, newest: Callable[[], int]) -> tuple[int, int]:
-        """Where the page starts, and the newest row that the first page could see."""
-        return self.position(_WINDOW) or (0, newest())
+    An offset would repeat items, so the cursor holds a four-byte hash of each one already served.
+    """
 
-    def cursor_after(self, window: tuple[int, int], total: int) -> str | None:
-        end = window[0] + self.limit
-        return cursor_at((end, window[1])) if end < min(total, DEPTH) else None
+    def _served(self) -> list[bytes]:
+        try:
+            packed = base64.urlsafe_b64decode(f"{self.cursor or ''}==")
+        except ValueError:
+            raise Invalid(_BAD_CURSOR) from None
+        if len(packed) % 4 or len(packed) > 4 * DEPTH or (self.cursor and not packed):
+            raise Invalid(_BAD_CURSOR)
+        return [packed[at : at + 4] for at in range(0, len(packed), 4)]
+
+    def reach(self) -> int:
+        """How much of the ranking is sure to hold this page, and to show whether another follows."""
+        return len(self._served()) + self.limit + 1
+
+    def unseen(self, ranking: Iterable[Row], key: Callable[[Row], str]) -> tuple[list[Row], str | None]:
+        """The best rows not yet served, and the cursor that follows them."""
+        served = self._served()
+        seen, room = set(served), min(self.limit, DEPTH - len(served))
+        hashed = ((row, hashlib.blake2s(key(row).encode(), digest_size=4).digest()) for row in ranking)
+        fresh = [(row, mark) for row, mark in hashed if mark not in seen]
+        served += [mark for _, mark in fresh[:room]]
+        more = len(fresh) > room and len(served) < DEPTH
+        return [row for row, _ in fresh[:room]], _encoded(b"".join(served)) if more else None
 
 
 class Page(Output, Generic[Item]):
@@ -55,5 +74,5 @@ class Page(Output, Generic[Item]):
     next: str | None = None
 
 
-def cursor_at(position: Any) -> str:
-    return base64.urlsafe_b64encode(json.dumps(position).encode()).decode().rstrip("=")
+def _encoded(content: bytes) -> str:
+    return base64.urlsafe_b64encode(content).decode().rstrip("=")

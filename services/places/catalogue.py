@@ -17,7 +17,7 @@ from ..common.paging import Page, Paging
 from ..common.problems import Problem
 from ..common.schemas import Input, Name, Output, Storable
 from .tables import PlaceRow
-from .twins import has_no_better_twin
+from .twins import Twin, has_no_better_twin
 
 EARTH_RADIUS_KM = 6371
 
@@ -80,39 +80,44 @@ class Filters(Input):
             raise ValueError("give latitude, longitude and radius_km together")
         return self
 
-    def conditions(self, caller: Caller) -> list[ColumnElement[bool]]:
+    def conditions(self, caller: Caller, place: Any = PlaceRow) -> list[ColumnElement[bool]]:
         wanted: list[tuple[Any, Sequence[str]]] = [
-            (PlaceRow.type, self.type),
-            (PlaceRow.country, self.country),
-            (PlaceRow.city_key, [fold(city) for city in self.city]),
-            (PlaceRow.source, self.source),
+            (place.type, self.type),
+            (place.country, self.country),
+            (place.city_key, [fold(city) for city in self.city]),
+            (place.source, self.source),
         ]
-        conditions = [*visible_to(caller), *(column.in_(values) for column, values in wanted if values)]
+        conditions = [
+            *visible_to(caller, place),
+            *(column.in_(values) for column, values in wanted if values),
+        ]
         if self.latitude is not None and self.longitude is not None and self.radius_km:
-            conditions.append(_within(self.latitude, self.longitude, self.radius_km))
+            conditions.append(_within(place, self.latitude, self.longitude, self.radius_km))
         return conditions
 
     def shown_once(self, caller: Caller) -> ColumnElement[bool]:
         """Hides a place that a better source, among those in view, lists too."""
-        return has_no_better_twin([names for names in (self.source, caller.sources) if names])
+        return has_no_better_twin(self.conditions(caller, Twin))
 
 
-def _within(latitude: float, longitude: float, radius_km: float) -> ColumnElement[bool]:
+def _within(place: Any, latitude: float, longitude: float, radius_km: float) -> ColumnElement[bool]:
     """The haversine formula."""
-    north = func.sind((PlaceRow.latitude - latitude) / 2, type_=Float)
-    east = func.sind((PlaceRow.longitude - longitude) / 2, type_=Float)
-    squeeze = math.cos(math.radians(latitude)) * func.cosd(PlaceRow.latitude, type_=Float)
+    north = func.sind((place.latitude - latitude) / 2, type_=Float)
+    east = func.sind((place.longitude - longitude) / 2, type_=Float)
+    squeeze = math.cos(math.radians(latitude)) * func.cosd(place.latitude, type_=Float)
     return (
         north * north + squeeze * east * east <= math.sin(min(radius_km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
     )
 
 
-def visible_to(caller: Caller) -> list[ColumnElement[bool]]:
-    return [] if caller.sources is None else [PlaceRow.source.in_(caller.sources)]
+def visible_to(caller: Caller, place: Any = PlaceRow) -> list[ColumnElement[bool]]:
+    return [] if caller.sources is None else [place.source.in_(caller.sources)]
 
 
-def find_place(db: Session, caller: Caller, place_id: str) -> PlaceRow:
-    if place := db.scalar(select(PlaceRow).where(PlaceRow.id == place_id, *visible_to(caller))):
+def find_place(db: Session, caller: Caller, place_id: str, keep: bool = False) -> PlaceRow:
+    """With `keep`, the place cannot be deleted until this transaction ends."""
+    query = select(PlaceRow).where(PlaceRow.id == place_id, *visible_to(caller))
+    if place := db.scalar(query.with_for_update(read=True, key_share=True) if keep else query):
         return place
     raise Problem(404, f'There is no place "{place_id}".')
 
@@ -163,8 +168,3 @@ def list_sources(db: Session, caller: Caller, paging: Paging) -> Sources:
     )
     rows, cursor = paging.cut(db.execute(query.limit(paging.limit + 1)).all(), lambda row: row.name)
     return Sources(items=[Source.model_validate(row) for row in rows], next=cursor)
-
-
-def newest_place(db: Session) -> int:
-    """Later pages of a ranking leave out places added after this one, which would shift its order."""
-    return db.scalar(select(func.max(PlaceRow.number))) or 0

@@ -30,7 +30,7 @@ def save_ratings(
     upsert = insert(RatingRow).from_select([*given.c.keys(), "source"], select(given, literal(source, Text)))
     upsert = upsert.on_conflict_do_update(
         index_elements=["user_id", "place_id"],
-        set_={"rating": upsert.excluded.rating, "source": source},
+        set_={"rating": upsert.excluded.rating, "source": source, "number": upsert.excluded.number},
         where=RatingRow.rating != upsert.excluded.rating,
     )
     written = db.scalars(upsert.returning(RatingRow.place_id)).all()
@@ -40,6 +40,7 @@ def save_ratings(
 
 
 def remove_ratings(db: Session, *which: ColumnElement[bool]) -> int:
+    hold_users(db, db.scalars(select(RatingRow.user_id).where(*which).distinct()))
     place_ids = db.scalars(delete(RatingRow).where(*which).returning(RatingRow.place_id)).all()
     _retally(db, place_ids)
     return len(place_ids)

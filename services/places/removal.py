@@ -9,9 +9,9 @@ from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
 
 from ..common.callers import SERVICE
-from ..common.job_runner import Run
+from ..common.job_runner import Paused, Run
 from ..common.peers import ask
-from ..common.problems import answer
+from ..common.problems import Unavailable, answer
 from ..common.reviews import Forgetting
 from .cognition.pairs import remove_pairs, touching
 from .crawl.schedules import forget_schedules
@@ -20,7 +20,10 @@ from .tables import PairRow, PlaceRow, RatingRow, UserRow
 
 
 def _forget_elsewhere(**what: Any) -> None:
-    answer(ask("nlp", "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
+    try:
+        answer(ask("nlp", "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
+    except Unavailable as error:
+        raise Paused from error  # However long it takes, a removal is never given up.
 
 
 def holds_source(db: Session, source: str) -> bool:
@@ -33,7 +36,7 @@ def holds_source(db: Session, source: str) -> bool:
 
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
     doomed = select(PlaceRow.id).where(*which)
-    ids = db.scalars(doomed).all()
+    ids = db.scalars(doomed.order_by(PlaceRow.id).with_for_update()).all()
     for start in range(0, len(ids), 1000):
         _forget_elsewhere(places=ids[start : start + 1000])
     remove_pairs(db, touching(doomed))
@@ -50,8 +53,8 @@ def remove_source(run: Run) -> dict[str, Any]:
     forget_schedules(db, source)
     _forget_elsewhere(source=source)
     removed = remove_places(db, PlaceRow.source == source)
-    remove_ratings(db, RatingRow.source == source)
     remove_pairs(db, PairRow.source == source)
+    remove_ratings(db, RatingRow.source == source)
     # Its users go too, unless they have made something of their own here.
     traces = (exists().where(table.user_id == UserRow.id) for table in (RatingRow, PairRow))
     nothing_left = ~or_(UserRow.predicted.is_not(None), UserRow.adjusted.is_not(None), *traces)

@@ -25,10 +25,20 @@ def _words(place: PlaceFields) -> str:
 
 
 def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch") -> Counter[str]:
-    """Write what differs from the stored places, and encode only those whose words differ."""
-    columns = [getattr(PlaceRow, name) for name in PlaceFields.model_fields]
-    rows = db.execute(select(*columns).where(PlaceRow.id.in_(place.id for place in places)))
-    stored = {row.id: PlaceFields.model_validate(row) for row in rows}
+    """Write what differs from the stored places; encode only new words, or those of another model."""
+    columns = [
+        getattr(PlaceRow, name) for name in (*PlaceFields.model_fields, "meaning_model", "factors_model")
+    ]
+    rows = db.execute(select(*columns).where(PlaceRow.id.in_(place.id for place in places))).all()
+    stored = {}
+    if rows:
+        [now] = encode_texts([""], "interactive")
+        current = (
+            row
+            for row in rows
+            if (row.meaning_model, row.factors_model) == (now.meaning_model, now.factors_model)
+        )
+        stored = {row.id: PlaceFields.model_validate(row) for row in current}
     changed = [place for place in places if place != stored.get(place.id)]
     reworded = {
         place.id: place
@@ -41,7 +51,7 @@ def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch
         db.execute(update(PlaceRow), retouched)
     if changed:
         mark_twins(db, [place.id for place in changed])
-    added = sum(place.id not in stored for place in places)
+    added = len(places) - len(rows)
     return Counter(added=added, updated=len(changed) - added, unchanged=len(places) - len(changed))
 
 
@@ -54,8 +64,9 @@ def _write_encoded(db: Session, places: Sequence[PlaceFields], lane: Lane) -> No
 
 
 def _columns(place: PlaceFields) -> dict[str, Any]:
+    city = place.city or (place.name if place.type == "destination" else None)
     return {
         **place.model_dump(),
         "name_key": fold(place.name)[:500],
-        "city_key": place.city and fold(place.city)[:500],
+        "city_key": city and fold(city)[:500],
     }

@@ -26,12 +26,14 @@ def mark_twins(db: Session, place_ids: Sequence[str]) -> None:
 
 
 def _standing(place: Any) -> Any:
-    """The operator's own sources come before the starter, a rated place before an unrated, then the older."""
-    return tuple_(place.source == starter.SOURCE, place.rating.is_(None), place.number)
+    """Best first: with a country, the operator's own before the starter's, rated, and then the older."""
+    return tuple_(
+        place.country.is_(None), place.source == starter.SOURCE, place.rating.is_(None), place.number
+    )
 
 
-def has_no_better_twin(source_lists: Sequence[Sequence[str]]) -> ColumnElement[bool]:
-    in_view = (Twin.source.in_(names) for names in source_lists)
+def has_no_better_twin(in_view: Sequence[ColumnElement[bool]]) -> ColumnElement[bool]:
+    """`in_view` holds the conditions that a Twin must meet to be shown instead."""
     return or_(
         ~PlaceRow.has_twin,
         ~exists().where(are_twins(PlaceRow, Twin), _standing(Twin) < _standing(PlaceRow), *in_view),

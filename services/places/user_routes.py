@@ -73,7 +73,7 @@ def put_prediction(path: UserPath, body: Prediction) -> tuple[str, int]:
 def put_rating(path: RatingPath, body: Stars) -> Rating:
     """Rate a place"""
     with transaction() as db:
-        save_ratings(db, {(path.user_id(), find_place(db, caller(), path.place).id): body.rating})
+        save_ratings(db, {(path.user_id(), find_place(db, caller(), path.place, keep=True).id): body.rating})
     return Rating(place=path.place, rating=body.rating)
 
 

@@ -1,6 +1,5 @@
 """The profile routes."""
 
-from typing import Literal
 from urllib.parse import quote
 
 import numpy as np
@@ -11,7 +10,7 @@ from ..common.callers import SERVICE, caller
 from ..common.factors import Factors, Prediction
 from ..common.peers import ask
 from ..common.problems import Invalid, Problem, answer
-from ..common.schemas import Input, Name, Output, Sentence
+from ..common.schemas import Input, Method, Name, Output, Sentence
 from ..common.uploads import Uploads, file_name
 from ..common.web import routes
 from .aggregation import Aggregation, aggregate
@@ -22,7 +21,7 @@ api = routes("Profiles")
 
 class CollectionForm(Input):
     pictures: Uploads = []
-    method: Literal["default", "paper"] = "default"
+    method: Method = "default"
 
 
 class ProfileForm(CollectionForm):

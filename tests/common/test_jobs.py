@@ -5,6 +5,7 @@ from roamkin.common import job_runner
 from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, run_job
 from roamkin.common.jobs import JobRow, cancel_jobs
 from roamkin.common.problems import Invalid, Unavailable
+from roamkin.places import removal
 from sqlalchemy.orm import Session
 
 
@@ -83,3 +84,16 @@ def test_a_cancelled_job_stops_at_its_next_checkpoint(attempt, database):
 
     job = attempt(cancelled_meanwhile)
     assert (job.state, job.progress, job.checkpoint) == ("cancelled", 0, None)
+
+
+def test_an_erasure_waits_however_long_another_service_is_down(attempt, monkeypatch):
+    def down(*_, **__):
+        raise Unavailable("nlp is down")
+
+    def erase(run):
+        run.job.options = {"user": "someone"}
+        return removal.erase_user(run)
+
+    monkeypatch.setattr(removal, "ask", down)
+    assert {attempt(erase).state for _ in range(MAX_ATTEMPTS + 2)} == {"running"}
+    attempt(lambda run: {})

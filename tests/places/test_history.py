@@ -7,7 +7,7 @@ import pytest
 from roamkin.places.recommending.signals import WEIGHTS
 
 from ..photos import only
-from .sample import THEMES, own_ids
+from .sample import THEMES, catalogue, own_ids
 
 
 def rate(site, source, user, place, rating):
@@ -197,3 +197,53 @@ def test_evaluating_and_refitting_beat_the_baselines_and_leave_the_data_alone(st
     finally:
         with database.begin() as connection:
             connection.exec_driver_sql("DELETE FROM places.fits")
+
+
+def test_pages_repeat_nothing_when_the_user_rates_between_them(site, source):
+    seen, cursor = [], ""
+    while cursor is not None:
+        page = site.post("/recommendations", user="busy", limit=7, cursor=cursor)
+        seen, cursor = seen + own_ids(page["items"]), page["next"]
+        rate(site, source, "busy", seen[-1], 5)
+    assert len(seen) == len(set(seen)) == 36
+
+
+def test_a_site_is_not_told_where_another_sites_user_went(api, site, source):
+    other = api.client(sources=[source])
+    for place in ("FR-club-1", "BR-peak-1"):
+        rate(other, source, "private", place, 5)
+
+    def told(client):
+        return any(
+            "also rated" in reason
+            for place in listed(client, liked=[f"{source}:FR-club-1"])
+            for reason in place["reasons"]
+        )
+
+    assert (told(other), told(site)) == (True, False)
+
+
+def test_each_source_learns_how_much_its_own_ratings_say(api, site, source):
+    noisy, dice, places = (
+        f"{source}-noisy",
+        random.Random(0),
+        [line.split(",")[0] for line in catalogue().splitlines()[1:]],
+    )
+    api.load("places", noisy, catalogue())
+    habits = [(user, place, 1 + user % 5) for user in range(100) for place in dice.sample(places, 6)]
+    api.load("ratings", source, ratings_file(habits))
+    api.load(
+        "ratings",
+        noisy,
+        ratings_file(
+            (user, place, 1 + (turn + user // 50) % 5) for turn, (user, place, _) in enumerate(habits)
+        ),
+    )
+
+    def guess(name):
+        rate(api, name, f"{name}:new", "FR-club-1", 1)
+        return api.post("/predictions", user=f"{name}:new", places=[f"{name}:KR-club-1"])["items"][0][
+            "rating"
+        ]
+
+    assert guess(source) < 2.6 < 3 < guess(noisy)

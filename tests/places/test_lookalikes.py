@@ -76,3 +76,14 @@ def test_distance_is_a_filter(site):
         place["city"] for place in site.post("/recommendations", radius_km=400, **near_paris)["items"]
     } == {"Lyon"}
     assert site.refusal("GET", "/places?radius_km=5")[0] == 422
+
+
+def test_a_filter_never_hides_both_listings_of_one_place(api, site, source):
+    other = f"{source}-b"
+    api.load(
+        "places",
+        other,
+        "id,name,type,city,country,rating,latitude,longitude\n1,Club One,attraction,Lyon,FR,5,10,10\n",
+    )
+    near = {"latitude": 10, "longitude": 10, "radius_km": 1}
+    assert own_ids(api.get("/places", source=[source, other], **near)["items"]) == ["1"]

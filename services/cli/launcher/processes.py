@@ -30,7 +30,7 @@ def web_server(service: str, listener: socket.socket) -> Child:
         "--graceful-timeout=2",
         "--no-control-socket",
     ]
-    command += ["--log-level=warning", "--keep-alive=75"]
+    command += ["--log-level=warning", "--keep-alive=75", "--limit-request-line=8190"]
     return Child(service, command, TUNING, sockets=[listener.fileno()])
 
 

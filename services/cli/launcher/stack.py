@@ -118,8 +118,7 @@ def _check_ready(url: str) -> None:
 
 def _load_starter(client: Client, supervisor: Supervisor) -> None:
     """Only a system that has never done a job gets it, so a starter that was removed stays removed."""
-    jobs = [job for job in client.call("GET", "/jobs")["items"] if job["state"] != "failed"]
-    if not jobs:
-        jobs = [client.call("POST", "/imports/starter")]
-    if jobs[0]["kind"] == "places.import_starter" and jobs[0]["state"] != "done":
-        client.follow(jobs[0], "Loading the starter catalogue", meanwhile=supervisor.tend)
+    latest = next((job for job in client.all("/jobs") if job["state"] != "failed"), None)
+    job = latest or client.call("POST", "/imports/starter")
+    if job["kind"] == "places.import_starter" and job["state"] != "done":
+        client.follow(job, "Loading the starter catalogue", meanwhile=supervisor.tend)

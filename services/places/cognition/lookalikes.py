@@ -12,7 +12,7 @@ from ...common.callers import Caller
 from ...common.paging import Page, RankedPaging
 from ...common.problems import Problem
 from ...common.schemas import Method, Name
-from ..catalogue import Filters, Place, find_place, newest_place
+from ..catalogue import Filters, Place, find_place
 from ..tables import PairRow, PlaceRow, UserRow
 from ..twins import none_of
 from .similarity import EQUAL, FEATURES, PAPER_FEATURES, by_feature, in_order, paper_alpha, shares
@@ -108,9 +108,8 @@ def find_lookalikes(db: Session, caller: Caller, place_id: str, wanted: Likeness
     """An exact scan, so no filter can shorten a list that could be full."""
     place = find_place(db, caller, place_id)
     alpha = _alpha(db, caller.user_id(wanted.user) if wanted.user else None, wanted.method)
-    start, newest = window = wanted.window(lambda: newest_place(db))
     # OFFSET 0 keeps Postgres from computing each feature again wherever the score mentions it.
-    compared = select(PlaceRow.id, *feature_columns(place)).where(PlaceRow.number <= newest)
+    compared = select(PlaceRow.id, *feature_columns(place))
     found = compared.where(*_in_view(db, caller, place, wanted)).offset(0).subquery()
     weighed = [(float(weight), found.c[name]) for weight, name in zip(alpha, FEATURES, strict=True) if weight]
     total = sum(weight * func.coalesce(column, 0) for weight, column in weighed)
@@ -130,12 +129,12 @@ def find_lookalikes(db: Session, caller: Caller, place_id: str, wanted: Likeness
     ranking = (
         select(found, score).outerjoin(votes, votes.c.id == found.c.id).order_by(score.desc(), found.c.id)
     )
-    rows = db.execute(ranking.offset(start).limit(wanted.limit + 1)).all()
+    rows, cursor = wanted.unseen(db.execute(ranking.limit(wanted.reach())), lambda row: row.id)
     places = {
         row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(row.id for row in rows)))
     }
-    items = [_lookalike(places[row.id], row, alpha) for row in rows[: wanted.limit] if row.id in places]
-    return Lookalikes(items=items, next=wanted.cursor_after(window, start + len(rows)))
+    items = [_lookalike(places[row.id], row, alpha) for row in rows if row.id in places]
+    return Lookalikes(items=items, next=cursor)
 
 
 def _lookalike(place: PlaceRow, row: Any, alpha: Vector) -> Lookalike:

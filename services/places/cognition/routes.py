@@ -68,7 +68,9 @@ def post_pair(body: Choice) -> RecordedPair:
     if body.place == body.similar_place:
         raise Invalid("place and similar_place are the same place.")
     with transaction() as db:
-        place, similar = (find_place(db, caller(), place_id) for place_id in (body.place, body.similar_place))
+        place, similar = (
+            find_place(db, caller(), place_id, keep=True) for place_id in (body.place, body.similar_place)
+        )
         there = set(db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(body.shown), *visible_to(caller()))))
         shown = [place_id for place_id in body.shown if place_id in there]
         pair = Pair.model_validate(record_pair(db, user_id, place, similar, shown, body.changes))
@@ -106,12 +108,11 @@ def get_cognition(path: UserPath) -> Cognition:
 @api.get("/users/<user>/neighbors", responses={200: Neighbors})
 def get_neighbors(path: UserPath, query: NeighborQuery) -> Neighbors:
     """List the users who pair places most like this one"""
-    start, _ = window = query.window(lambda: 0)
     with transaction() as db:
-        nearest = nearest_users(db, caller(), path.user_id(), start + query.limit + 1, query.method)
-    page = list(nearest.items())[start : start + query.limit]
+        nearest = nearest_users(db, caller(), path.user_id(), query.reach(), query.method)
+    page, cursor = query.unseen(nearest.items(), lambda neighbor: neighbor[0])
     items = [Neighbor(user=user, similarity=round(alike, 6)) for user, alike in page]
-    return Neighbors(items=items, next=query.cursor_after(window, len(nearest)))
+    return Neighbors(items=items, next=cursor)
 
 
 @api.get("/network", responses={200: Network})

@@ -41,7 +41,8 @@ def refit(run: Run) -> dict[str, Any]:
         result = refit_blend(db, Trial(**run.job.options), _reporter(run, 0, 0.9))
     if result["adopted"]:
         save_fit(run.db, "blend", result["weights"])
-    return {**result, "shrinkage": fit_shrinkage(run.db)}
+    fit_shrinkage(run.db)
+    return result
 
 
 JOBS = {"places.evaluate": evaluate, "places.refit": refit}

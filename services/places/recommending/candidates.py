@@ -88,7 +88,7 @@ def facts(rows: Sequence[Any], model: str, width: int) -> Facts:
         ids=column["id"],
         names=column["name"],
         name_keys=column["name_key"],
-        cities=column["city_key"],
+        cities=[row.city_key and f"{row.city_key}|{row.country}" for row in rows],
         meanings=meanings,
         factors=_matrix(column["factors"], ">f4") if rows else np.zeros((0, len(FACTORS))),
         raters=np.array(column["raters"], float),
@@ -126,9 +126,8 @@ def leads(
                 PlaceRow.id.in_({place_id for counted in (visited, *voted) for place_id, _ in counted})
             )
         )
-        found.append(
-            popular.where(PlaceRow.city_key.in_(set(history.places.cities) - {None})).limit(PER_LEAD)
-        )
+        cities = {city.partition("|")[0] for city in history.places.cities if city}
+        found.append(popular.where(PlaceRow.city_key.in_(cities)).limit(PER_LEAD))
     if history.liked.any():
         gist = unit(history.places.meanings[history.liked].sum(axis=0))
         distance = case((PlaceRow.meaning_model == model, PlaceRow.meaning.max_inner_product(gist)))

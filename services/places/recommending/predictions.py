@@ -1,6 +1,7 @@
 """The rating that a user would give a place."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,21 +22,28 @@ NEIGHBORS = 50
 FEWEST_GROUPS = 30
 
 
+def _place_mean(fit: dict[str, float], listed: float | None, raters: int, total: float) -> float:
+    prior = fit["mean"] + (CATALOGUE_TRUST * (listed - fit["mean"]) if listed else 0)
+    return (total + fit["place"] * prior) / (raters + fit["place"])
+
+
 def predict(db: Session, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
     """The place's mean plus the user's habit of rating high or low, each shrunk as far as it is unsure."""
-    fit = fitted(db, "shrinkage", SHRINKAGE)
-    prior = fit["mean"] + CATALOGUE_TRUST * func.coalesce(PlaceRow.rating - fit["mean"], 0)
-    total = func.coalesce(TallyRow.total, 0) + fit["place"] * prior
-    count = func.coalesce(TallyRow.raters, 0) + fit["place"]
-    surprise = RatingRow.rating - (total - RatingRow.rating) / (count - 1)
-    theirs = select(func.coalesce(func.sum(surprise), 0) / (func.count() + fit["user"])).select_from(
-        RatingRow
-    )
-    habit = db.execute(theirs.join(PlaceRow).join(TallyRow).where(RatingRow.user_id == user_id)).scalar_one()
-    means = db.execute(
-        select(PlaceRow.id, total / count).outerjoin(TallyRow).where(PlaceRow.id.in_(place_ids))
-    )
-    return {place_id: float(np.clip(mean + habit, LOWEST, HIGHEST)) for place_id, mean in means}
+    fit = cache(lambda source: fitted(db, f"shrinkage/{source}", SHRINKAGE))
+    tallies = (func.coalesce(TallyRow.raters, 0), func.coalesce(TallyRow.total, 0))
+    places = select(PlaceRow.id, PlaceRow.source, PlaceRow.rating, *tallies).outerjoin(TallyRow)
+    theirs = places.add_columns(RatingRow.rating).join(RatingRow, RatingRow.place_id == PlaceRow.id)
+    surprises = [
+        own - _place_mean(fit(source), listed, raters - 1, total - own)
+        for _, source, listed, raters, total, own in db.execute(theirs.where(RatingRow.user_id == user_id))
+    ]
+    predicted = {}
+    for place_id, source, listed, raters, total in db.execute(places.where(PlaceRow.id.in_(place_ids))):
+        habit = sum(surprises) / (len(surprises) + fit(source)["user"])
+        predicted[place_id] = float(
+            np.clip(_place_mean(fit(source), listed, raters, total) + habit, LOWEST, HIGHEST)
+        )
+    return predicted
 
 
 def predict_as_published(
@@ -53,19 +61,19 @@ def predict_as_published(
     ):
         moved[rated.place_id] += neighbors[rated.user_id] * (rated.rating - means[rated.user_id])
         weight[rated.place_id] += neighbors[rated.user_id]
-    base = means.get(user_id, fitted(db, "shrinkage", SHRINKAGE)["mean"])
+    base = means.get(user_id, USUAL_RATING)
     return {
         place_id: float(np.clip(base + moved[place_id] / weight[place_id], LOWEST, HIGHEST))
         for place_id in place_ids
     }
 
 
-def _shrinkage(db: Session, group: Any, shipped: float) -> float:
+def _shrinkage(db: Session, source: str, group: Any, shipped: float) -> float:
     """The variance within groups over that between them, by the method of moments."""
     moments = select(func.count(), func.avg(RatingRow.rating), func.var_samp(RatingRow.rating)).group_by(
         group
     )
-    rows = db.execute(moments.having(func.count() > 1)).all()
+    rows = db.execute(moments.join(PlaceRow).where(PlaceRow.source == source).having(func.count() > 1)).all()
     if len(rows) < FEWEST_GROUPS:
         return shipped
     sizes, means, variances = np.array(rows, float).T
@@ -75,12 +83,13 @@ def _shrinkage(db: Session, group: Any, shipped: float) -> float:
     return float(np.clip(within / max(between, 1e-6), 1, 1000))
 
 
-def fit_shrinkage(db: Session) -> dict[str, float]:
-    count, total = db.execute(select(func.count(), func.coalesce(func.sum(RatingRow.rating), 0))).one()
-    fit = {
-        "mean": (total + 10 * USUAL_RATING) / (count + 10),
-        "place": _shrinkage(db, RatingRow.place_id, SHRINKAGE["place"]),
-        "user": _shrinkage(db, RatingRow.user_id, SHRINKAGE["user"]),
-    }
-    save_fit(db, "shrinkage", fit)
-    return fit
+def fit_shrinkage(db: Session) -> None:
+    """One fit for each source's places: how much a rating says differs widely between catalogues."""
+    sums = select(PlaceRow.source, func.sum(TallyRow.raters), func.sum(TallyRow.total)).join(TallyRow)
+    for source, count, total in db.execute(sums.group_by(PlaceRow.source)).all():
+        fit = {
+            "mean": (total + 10 * USUAL_RATING) / (count + 10),
+            "place": _shrinkage(db, source, RatingRow.place_id, SHRINKAGE["place"]),
+            "user": _shrinkage(db, source, RatingRow.user_id, SHRINKAGE["user"]),
+        }
+        save_fit(db, f"shrinkage/{source}", fit)

@@ -117,7 +117,7 @@ def _history(
     return History(
         places,
         liked,
-        trips=fellow_trips(db, user_id, places.ids),
-        paired=paired_with(db, [place_id for place_id in places.ids if known[place_id]]),
+        trips=fellow_trips(db, caller, user_id, places.ids),
+        paired=paired_with(db, caller, [place_id for place_id in places.ids if known[place_id]]),
         like_minded=places_paired_by(db, {user: alike for user, alike in neighbors.items() if alike > 0}),
     )

@@ -27,7 +27,7 @@ def _from_history(ranking: Ranking, at: int, place: PlaceRow, together: Vector) 
         reasons["paired"] = f"{_people(people)} paired it with a place that you know"
     if place.id in history.like_minded:
         reasons["like_minded"] = "Chosen by people who pair places the way you do"
-    if place.city_key and place.city_key in known.cities:
+    if place.city and ranking.candidates.cities[at] in known.cities:
         reasons["same_city"] = f"In {place.city}, like other places of yours"
     cosines = known.meanings @ ranking.candidates.meanings[at] * history.liked
     if cosines.max() >= CLOSE_MEANING and not ranking.taste.cues:

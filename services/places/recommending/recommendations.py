@@ -13,7 +13,7 @@ from ...common.factors import Concepts, Factors
 from ...common.paging import DEPTH, Page, RankedPaging
 from ...common.problems import Problem
 from ...common.schemas import Method, Name, Output, Sentence
-from ..catalogue import Filters, Place, find_place, newest_place
+from ..catalogue import Filters, Place, find_place
 from ..cognition.neighbors import nearest_users, places_paired_by
 from ..encoding import encode_texts
 from ..profiles import find_profile
@@ -41,10 +41,9 @@ class Wish(Filters, RankedPaging):
     def user_id(self, caller: Caller) -> str | None:
         return caller.user_id(self.user) if self.user else None
 
-    def allowed(self, caller: Caller, newest: int) -> list[ColumnElement[bool]]:
+    def allowed(self, caller: Caller) -> list[ColumnElement[bool]]:
         return [
             *self.conditions(caller),
-            PlaceRow.number <= newest,
             *([none_of(self.exclude)] if self.exclude else []),
         ]
 
@@ -77,47 +76,49 @@ class Cities(Page[City]):
 
 
 def recommend(db: Session, caller: Caller, wish: PlaceWish) -> Recommendations:
-    start, newest = window = wish.window(lambda: newest_place(db))
     if wish.method == "paper":
-        items = _as_published(db, caller, wish, newest)
-        return Recommendations(
-            items=items[start : start + wish.limit], next=wish.cursor_after(window, len(items))
-        )
-    ranking, personal = _rank(db, caller, wish, newest)
-    order = ranking.order(min(start + wish.limit + 1, DEPTH)) if ranking else []
-    items = _described(db, ranking, order[start : start + wish.limit])
-    return Recommendations(items=items, next=wish.cursor_after(window, len(order)), personal=personal)
+        items, cursor = wish.unseen(_as_published(db, caller, wish), lambda place: place.id)
+        return Recommendations(items=items, next=cursor)
+    ranking, personal = _rank(db, caller, wish)
+    if not ranking:
+        return Recommendations(items=[], personal=personal)
+    picks, cursor = wish.unseen(ranking.order(wish.reach()), ranking.candidates.ids.__getitem__)
+    return Recommendations(items=_described(db, ranking, picks), next=cursor, personal=personal)
 
 
 def recommend_cities(db: Session, caller: Caller, wish: Wish) -> Cities:
     """Destinations out of any catalogue: the cities whose best places fit best."""
-    start, newest = window = wish.window(lambda: newest_place(db))
-    ranking, personal = _rank(db, caller, wish, newest)
+    ranking, personal = _rank(db, caller, wish)
     if not ranking:
         return Cities(items=[], personal=personal)
-    best: dict[tuple[str, str | None], list[int]] = defaultdict(list)
+    best: dict[str, list[int]] = defaultdict(list)
     for at in ranking.order(DEPTH):
-        if (row := ranking.rows[at]).city_key:
-            best[row.city_key, row.country].append(at)
+        if city := ranking.candidates.cities[at]:
+            best[city].append(at)
     scores = ranking.shown_scores()
     floor = scores.min()  # A city with fewer candidates has nothing better than this to add.
 
-    def mean(picks: list[int]) -> float:
-        return float(np.mean([*scores[picks], *[floor] * HIGHLIGHTS][:HIGHLIGHTS]))
+    def mean(city: str) -> float:
+        return float(np.mean([*scores[best[city]], *[floor] * HIGHLIGHTS][:HIGHLIGHTS]))
 
-    cities = sorted((picks[:HIGHLIGHTS] for picks in best.values()), key=mean, reverse=True)
-    page = [(picks, _described(db, ranking, picks)) for picks in cities[start : start + wish.limit]]
+    page, cursor = wish.unseen(sorted(best, key=mean, reverse=True), str)
+    highlights = {city: _described(db, ranking, best[city][:HIGHLIGHTS]) for city in page}
     items = [
-        City(city=places[0].city, country=places[0].country, score=round(mean(picks), 4), places=places)
-        for picks, places in page
+        City(
+            city=places[0].city or places[0].name,
+            country=places[0].country,
+            score=round(mean(city), 4),
+            places=places,
+        )
+        for city, places in highlights.items()
         if places
     ]
-    return Cities(items=items, next=wish.cursor_after(window, len(cities)), personal=personal)
+    return Cities(items=items, next=cursor, personal=personal)
 
 
-def _rank(db: Session, caller: Caller, wish: Wish, newest: int) -> tuple[Ranking | None, bool]:
+def _rank(db: Session, caller: Caller, wish: Wish) -> tuple[Ranking | None, bool]:
     taste = _taste(db, caller, wish)
-    ranking = rank(db, caller, taste, wish.user_id(caller), wish.allowed(caller, newest), wish.liked)
+    ranking = rank(db, caller, taste, wish.user_id(caller), wish.allowed(caller), wish.liked)
     return ranking, taste.personal or bool(ranking and ranking.history.places.ids)
 
 
@@ -139,12 +140,16 @@ def _taste(db: Session, caller: Caller, wish: Wish) -> Taste:
         for place in liked
         if place.meaning_model == model
     ]
-    return Taste(np.mean(profiles, axis=0) if profiles else None, concepts, cues, model)
+    return Taste(
+        np.mean(profiles, axis=0) if profiles else None,
+        concepts,
+        cues,
+        model,
+        profile_alone=bool(factors) and len(profiles) == 1,
+    )
 
 
-def _described(db: Session, ranking: Ranking | None, picks: Sequence[int]) -> list[Recommendation]:
-    if not ranking:
-        return []
+def _described(db: Session, ranking: Ranking, picks: Sequence[int]) -> list[Recommendation]:
     ids, scores = ranking.candidates.ids, ranking.shown_scores()
     rows = {
         row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(ids[at] for at in picks)))
@@ -160,18 +165,14 @@ def _recommendation(place: PlaceRow, score: float, reasons: list[str]) -> Recomm
     return Recommendation(**dict(Place.model_validate(place)), score=round(score, 4), reasons=reasons)
 
 
-def _as_published(db: Session, caller: Caller, wish: PlaceWish, newest: int) -> list[Recommendation]:
+def _as_published(db: Session, caller: Caller, wish: PlaceWish) -> list[Recommendation]:
     """The places that most of the user's nearest neighbours have paired, less those the user knows."""
     if not (user_id := wish.user_id(caller)):
         raise Problem(409, "method=paper needs `user`, someone who has paired places.")
     neighbors = nearest_users(db, caller, user_id, wish.neighbors, "paper")
     counts = places_paired_by(db, dict.fromkeys(neighbors, 1))
-    new = (
-        PlaceRow.id.in_(counts),
-        none_of([*known_places(db, user_id), *wish.liked]),
-        wish.shown_once(caller),
-    )
-    places = db.scalars(select(PlaceRow).where(*new, *wish.allowed(caller, newest)))
+    new = (PlaceRow.id.in_(counts), none_of([*known_places(db, user_id), *wish.liked]))
+    places = db.scalars(select(PlaceRow).where(*new, *wish.allowed(caller)))
     return [
         _recommendation(
             place,

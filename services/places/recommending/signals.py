@@ -45,6 +45,7 @@ class Facts:
     names: list[str]
     name_keys: list[str]
     cities: list[str | None]
+    """Each with its country after a bar, since names recur."""
     meanings: Matrix
     factors: Matrix
     raters: Vector

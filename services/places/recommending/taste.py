@@ -29,6 +29,8 @@ class Taste:
     """What their pictures show, the main theme first."""
     cues: list[Cue] = field(default_factory=list)
     meaning_model: str = ""
+    profile_alone: bool = False
+    """Whether the factors are their profile's, with no sentence or liked place mixed in."""
 
     @property
     def personal(self) -> bool:
@@ -67,5 +69,7 @@ class Taste:
         if self.factors is not None and self.factors.any():
             wanted = (self.factors >= 0.6 * self.factors.max()) & (factors >= 0.5)
             if shared := [TITLES[FACTORS[at]] for at in np.argsort(-self.factors * factors) if wanted[at]]:
-                reasons.append(f"Strong on {' and '.join(shared[:2])}, like your profile")
+                reasons.append(
+                    f"Strong on {' and '.join(shared[:2])}{', like your profile' * self.profile_alone}"
+                )
         return reasons
