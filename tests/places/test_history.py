@@ -106,7 +106,7 @@ def test_ratings_import_again_unchanged_and_report_bad_rows(api, site, source):
     edited = "UserID;Item;Stars\n1;FR-club-0;5\n1;FR-club-1;4,5\n"
     assert api.load("ratings", source, edited, dry_run="true")["columns"]["rating"] == "Stars"
     assert counts(api.load("ratings", source, edited, mode="replace")) == [0, 1, 1, 1, 0]
-    assert [row["rating"] for row in site.get("/users/1")["ratings"]] == [5, 4.5, 2]
+    assert [row["rating"] for row in site.get("/users/1")["ratings"]] == [5, 2, 4.5]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_pairs_import_and_purging_their_source_unlearns_them(api, site, source):
     )
     assert counts(api.load("pairs", survey, file, place_source=source)) == [1, 0, 0, 0, 1]
     assert counts(api.load("pairs", survey, file, place_source=source)) == [0, 0, 1, 0, 1]
-    assert api.get(f"/users/{survey}:1/cognition")["alpha"]["meaning"] > 1
+    assert api.get(f"/users/{survey}:1/cognition")["alpha"]["factors"] > 1
     api.finish(api.call("DELETE", f"/sources/{survey}"))
     assert api.refusal("GET", f"/users/{survey}:1")[0] == 404
     assert len(site.get("/places", limit=50)["items"]) == 36
@@ -191,8 +191,8 @@ def test_evaluating_and_refitting_beat_the_baselines_and_leave_the_data_alone(st
     listed_before = listed(site, user="7", limit=5)
     try:
         refit = json.loads(stack.run("train", "places", "--source", source, "--json").stdout)
-        assert refit["adopted"]
-        assert refit["weights"]["same_city"] < WEIGHTS["same_city"]
+        assert refit["adopted"], refit
+        assert refit["weights"]["same_city"] < WEIGHTS["same_city"], refit
         assert listed(site, user="7", limit=5) != listed_before
     finally:
         with database.begin() as connection:

@@ -29,7 +29,7 @@ def fit_weights(choices: Sequence[Matrix], start: Vector) -> Vector:
     def loss_and_gradient(weights: Vector) -> tuple[float, Vector]:
         loss, gradient = PULL * np.sum((weights - start) ** 2), 2 * PULL * (weights - start)
         for signals in choices:
-            log_chances = log_softmax(signals @ weights.astype(signals.dtype))
+            log_chances = log_softmax(signals @ weights)
             loss -= float(log_chances[0])
             gradient += np.exp(log_chances) @ signals - signals[0]
         return loss, gradient
@@ -40,7 +40,7 @@ def fit_weights(choices: Sequence[Matrix], start: Vector) -> Vector:
         for name, value in zip(WEIGHTS, start, strict=True)
     ]
     best: Vector = minimize(
-        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 50}
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 200}
     ).x
     return best
 
