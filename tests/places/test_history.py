@@ -176,7 +176,9 @@ def test_evaluating_and_refitting_beat_the_baselines_and_leave_the_data_alone(st
         for country in ("FR", "KR", "BR")
     ]
     stack.api.load("ratings", source, ratings_file(rows))
-    pairs = "".join(f"pairer{user},FR-{theme}-0,KR-{theme}-{user % 3}\n" for user in range(6) for theme in THEMES)
+    pairs = "".join(
+        f"pairer{user},FR-{theme}-0,KR-{theme}-{user % 3}\n" for user in range(6) for theme in THEMES
+    )
     stack.api.load("pairs", source, f"user,place,similar_place\n{pairs}")
     before = site.get("/users/1")
 
