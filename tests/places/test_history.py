@@ -166,8 +166,8 @@ def test_a_user_is_exported_whole_and_erased_without_trace(api, site, source, da
         )
 
 
-def test_evaluating_and_refitting_beat_the_baselines_and_leave_the_data_alone(stack, site, source, database):
-    """Each simulated user visits one theme in every country, which the shipped weights do not expect."""
+def test_evaluating_beats_the_baselines_and_leaves_the_data_alone(stack, site, source):
+    """Each simulated user visits one theme in every country."""
     dice = random.Random(0)
     trips = {user: (dice.choice(list(THEMES)), dice.randrange(3)) for user in range(150)}
     rows = [
@@ -189,7 +189,18 @@ def test_evaluating_and_refitting_beat_the_baselines_and_leave_the_data_alone(st
     assert {row["neighbors"] for row in measured["pairs"]["neighbors"]} == {5, 10, 20, 30, 50}
     assert "NDCG@10" in stack.run("evaluate", "places", "--source", source, "--users", 10).stdout
     assert site.get("/users/1") == before
+    assert not json.loads(stack.run("train", "places", "--source", source, "--json").stdout)["adopted"]
 
+
+def test_refitting_adopts_weights_that_suit_the_data_better(stack, site, source, database):
+    """These simulated users never return to a city, which the shipped weights do not expect."""
+    dice = random.Random(0)
+    rows = [
+        (user, f"{country}-{dice.choice(list(THEMES))}-{dice.randrange(3)}", 4)
+        for user in range(150)
+        for country in ("FR", "KR", "BR")
+    ]
+    stack.api.load("ratings", source, ratings_file(rows))
     listed_before = listed(site, user="7", limit=5)
     try:
         refit = json.loads(stack.run("train", "places", "--source", source, "--json").stdout)
