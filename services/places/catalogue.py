@@ -114,6 +114,11 @@ def visible_to(caller: Caller, place: Any = PlaceRow) -> list[ColumnElement[bool
     return [] if caller.sources is None else [place.source.in_(caller.sources)]
 
 
+def visible_ids(db: Session, caller: Caller, place_ids: Sequence[str]) -> set[str]:
+    """Those of the ids that name a place which the caller sees."""
+    return set(db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(place_ids), *visible_to(caller))))
+
+
 def find_place(db: Session, caller: Caller, place_id: str, keep: bool = False) -> PlaceRow:
     """With `keep`, the place cannot be deleted until this transaction ends."""
     query = select(PlaceRow).where(PlaceRow.id == place_id, *visible_to(caller))

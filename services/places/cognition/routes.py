@@ -9,8 +9,8 @@ from ...common.paging import Page, Paging, RankedPaging, Serial
 from ...common.problems import Invalid, Problem
 from ...common.schemas import IdPath, Input, Method, Name, Output
 from ...common.web import routes
-from ..catalogue import find_place, visible_to
-from ..tables import PairRow, PlaceRow
+from ..catalogue import find_place, visible_ids
+from ..tables import PairRow
 from ..users import UserPath
 from .lookalikes import Likeness, Lookalikes, find_lookalikes
 from .neighbors import nearest_users
@@ -71,7 +71,7 @@ def post_pair(body: Choice) -> RecordedPair:
         place, similar = (
             find_place(db, caller(), place_id, keep=True) for place_id in (body.place, body.similar_place)
         )
-        there = set(db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(body.shown), *visible_to(caller()))))
+        there = visible_ids(db, caller(), body.shown)
         shown = [place_id for place_id in body.shown if place_id in there]
         pair = Pair.model_validate(record_pair(db, user_id, place, similar, shown, body.changes))
         relearn(db, [user_id])

@@ -1,7 +1,6 @@
 """The routes for recommendations and predicted ratings."""
 
 from pydantic import Field
-from sqlalchemy import select
 
 from ...common.callers import caller
 from ...common.database import transaction
@@ -9,8 +8,7 @@ from ...common.paging import Page
 from ...common.problems import Problem
 from ...common.schemas import Input, Method, Name, Output
 from ...common.web import routes
-from ..catalogue import visible_to
-from ..tables import PlaceRow
+from ..catalogue import visible_ids
 from .predictions import predict, predict_as_published
 from .recommendations import Cities, PlaceWish, Recommendations, Wish, recommend, recommend_cities
 
@@ -51,9 +49,7 @@ def predict_ratings(body: PredictionRequest) -> PredictedRatings:
     """Predict the ratings that a user would give"""
     user_id = caller().user_id(body.user)
     with transaction() as db:
-        there = set(
-            db.scalars(select(PlaceRow.id).where(PlaceRow.id.in_(body.places), *visible_to(caller())))
-        )
+        there = visible_ids(db, caller(), body.places)
         if missing := [place_id for place_id in body.places if place_id not in there]:
             raise Problem(404, f'There is no place "{missing[0]}".')
         if body.method == "paper":

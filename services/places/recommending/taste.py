@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...common.arrays import Vector
+from ...common.arrays import Vector, unit
 from ...common.factors import FACTORS, TITLES
 
 FULL_STRENGTH = 1.2
@@ -43,14 +43,11 @@ class Taste:
             if self.factors is None or not self.factors.any()
             else self.factors - 0.75 * self.factors.min()
         )
-        direction: Vector = shape / np.linalg.norm(shape)
-        return direction
+        return unit(shape)
 
     def gist(self) -> Vector:
         """What the cues have in common, as a unit vector."""
-        total = np.sum([cue.meaning for cue in self.cues], axis=0)
-        gist: Vector = total / np.linalg.norm(total)
-        return gist
+        return unit(np.sum([cue.meaning for cue in self.cues], axis=0))
 
     def theme(self, concepts: dict[str, float]) -> str | None:
         """Which of their pictures' themes a place is most about."""
