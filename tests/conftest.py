@@ -12,6 +12,7 @@ from .stack import Stack
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="A folder of real photos and places, for the accuracy tests")
+    parser.addoption("--stack", type=Path, help="A folder to keep the stack in, so later runs start sooner")
 
 
 @pytest.fixture(scope="session")
@@ -43,8 +44,8 @@ def crawl_settings(outside):
 
 
 @pytest.fixture(scope="session")
-def stack(tmp_path_factory, crawl_settings):
-    stack = Stack(tmp_path_factory.mktemp("stack"), **crawl_settings)
+def stack(request, tmp_path_factory, crawl_settings):
+    stack = Stack(request.config.getoption("--stack") or tmp_path_factory.mktemp("stack"), **crawl_settings)
     try:
         yield stack.start()
     finally:

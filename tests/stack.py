@@ -80,7 +80,7 @@ class Stack:
     def __init__(self, folder, program=ROAMKIN, **environment):
         self.folder, self.program, self.launcher = folder, program, None
         self.home, self.temporary = folder / "home", folder / "temporary"
-        self.temporary.mkdir()
+        self.temporary.mkdir(parents=True, exist_ok=True)
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("ROAMKIN_")}
         self.environment = {
             **inherited,

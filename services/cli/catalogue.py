@@ -3,12 +3,11 @@
 import sys
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from .client import Client
+from .client import Client, segment
 from .options import assignments
 from .terminal import AsJson, output, plain, print_json
 
@@ -44,7 +43,7 @@ def edit(
     place: PlaceId, fields: Fields = None, attributes: Attributes = None, as_json: AsJson = False
 ) -> None:
     """Change some of a place's fields."""
-    path = f"/places/{quote(place, safe='')}"
+    path = f"/places/{segment(place)}"
     _print_place(Client.find().call("PATCH", path, json=_changes(fields, attributes)), as_json)
 
 
@@ -107,6 +106,6 @@ def remove(name: str) -> None:
 
 def _remove(collection: str, name: str) -> None:
     client = Client.find()
-    job = client.call("DELETE", f"/{collection}/{quote(name, safe='')}")
+    job = client.call("DELETE", f"/{collection}/{segment(name)}")
     result = client.follow(job, f"Removing {plain(name)}")
     output.print(f"{result['removed']:,} places removed.")

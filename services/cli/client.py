@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import urllib3
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -102,3 +103,8 @@ class Client:
 
 def upload(path: Path) -> tuple[str, bytes]:
     return path.name.encode(errors="replace").decode(), path.read_bytes()
+
+
+def segment(name: str) -> str:
+    """An id as one part of a path."""
+    return quote(name, safe="")

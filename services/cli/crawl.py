@@ -1,12 +1,11 @@
 """`roamkin crawl`."""
 
 from typing import Annotated, Any
-from urllib.parse import quote
 
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from .client import Client
+from .client import Client, segment
 from .terminal import AsJson, messages, output, plain, print_json
 
 crawl = Typer(help="Fetch the places of cities from outside sources.", no_args_is_help=True)
@@ -85,7 +84,7 @@ def _counts(counts: dict[str, int]) -> str:
 @crawl.command()
 def stop(job_id: str) -> None:
     """Stop a crawl, keeping what it has stored."""
-    Client.find().call("DELETE", f"/crawls/jobs/{quote(job_id, safe='')}")
+    Client.find().call("DELETE", f"/crawls/jobs/{segment(job_id)}")
     messages.print("Stopped.")
 
 
@@ -104,5 +103,5 @@ def schedules() -> None:
 @crawl.command()
 def unschedule(schedule_id: str) -> None:
     """Stop a crawl from repeating."""
-    Client.find().call("DELETE", f"/crawls/schedules/{quote(schedule_id, safe='')}")
+    Client.find().call("DELETE", f"/crawls/schedules/{segment(schedule_id)}")
     messages.print("Removed.")

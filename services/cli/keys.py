@@ -2,12 +2,11 @@
 
 from enum import StrEnum
 from typing import Annotated
-from urllib.parse import quote
 
 from rich.table import Table
 from typer import Option, Typer
 
-from .client import Client
+from .client import Client, segment
 from .terminal import messages, output, plain
 
 keys = Typer(help="Make, list and revoke API keys.", no_args_is_help=True)
@@ -47,5 +46,5 @@ def list_keys() -> None:
 @keys.command()
 def revoke(key_id: str) -> None:
     """Stop a key from working, at once."""
-    Client.find().call("DELETE", f"/keys/{quote(key_id, safe='')}")
+    Client.find().call("DELETE", f"/keys/{segment(key_id)}")
     messages.print("Revoked.")

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typer import Typer
 
 from ..common.problems import Problem
-from . import catalogue, crawl, importing, keys, profile, recommender, training, up
+from . import catalogue, crawl, importing, jobs, keys, models, profile, recommender, training, up
 from .terminal import messages, plain
 
 app = Typer(
@@ -23,6 +23,8 @@ app.add_typer(catalogue.places, name="places")
 app.add_typer(catalogue.sources, name="sources")
 app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
+app.add_typer(jobs.jobs, name="jobs")
+app.add_typer(models.models, name="models")
 training.train.command("places")(recommender.train_places)
 training.evaluate.command("places")(recommender.evaluate_places)
 app.add_typer(training.train, name="train")

@@ -6,6 +6,7 @@ from rich.table import Table
 from typer import Option
 
 from .client import Client
+from .models import print_contest
 from .terminal import AsJson, output, print_json
 
 Sources = Annotated[list[str] | None, Option("--source", help="Only this source's places; repeat it.")]
@@ -54,7 +55,4 @@ def train_places(source: Sources = None, users: Users = 1500, as_json: AsJson = 
     if as_json:
         print_json(result)
         return
-    outcome = "The new weights now serve." if result["adopted"] else "The current weights stay."
-    output.print(
-        f"Held-out NDCG@10: {result['ndcg_before']:.3f} now, {result['ndcg_after']:.3f} refitted. {outcome}"
-    )
+    print_contest(result)

@@ -160,12 +160,11 @@ def _albums(folder: Path, clip: "ClipEncoder") -> tuple[list["Matrix"], "Matrix"
 
 
 def _sentence_encoder() -> "Embed":
-    from ..common.runtime import Runtime
-    from ..nlp.encoder import SentenceEncoder
+    from ..nlp.encoders.loaded import sentence_vectors
     from ..nlp.models import SENTENCE_ENCODER
 
     SENTENCE_ENCODER.download()
-    return SentenceEncoder(SENTENCE_ENCODER, Runtime.best()).encode
+    return sentence_vectors
 
 
 def _texts(clip: "ClipEncoder", embed: "Embed", wikivoyage: Path | None) -> "LabelledTexts":

@@ -15,8 +15,8 @@ from .logs import request_id
 from .problems import Problem, Unavailable
 from .settings import settings
 
-Lane = Literal["interactive", "batch"]
-"""Each service has a queue for work that someone waits for, and another for long work."""
+Lane = Literal["interactive", "batch", "training"]
+"""A service's queues: for work that someone waits for, for long work, and for training, which takes hours."""
 
 PATIENCE: dict[Lane, float] = {"interactive": 30, "batch": 180}
 
@@ -66,9 +66,9 @@ def _publish(task: str, lane: Lane, args: tuple[Any, ...], **options: Any) -> An
         )
 
 
-def send(task: str, *args: Any) -> None:
+def send(task: str, lane: Lane, *args: Any) -> None:
     """Queue long work whose outcome is kept in Postgres."""
-    _publish(task, "batch", args, ignore_result=True)
+    _publish(task, lane, args, ignore_result=True)
 
 
 class Call:

@@ -4,8 +4,9 @@ A worker holds a Postgres advisory lock on the connection that does the job's wr
 the connection dies the lock goes with it, and the next sweep hands the job on from its checkpoint.
 """
 
+import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from celery import Celery, bootsteps
@@ -16,11 +17,12 @@ from sqlalchemy.orm import Session
 
 from .broker import celery_app
 from .database import engine, transaction
-from .jobs import UNFINISHED, JobRow, State, announce
+from .jobs import UNFINISHED, JobRow, State, announce, drop_abandoned_work, drop_work, lane_of
 from .logs import begin_request, log
 from .problems import Problem, Unavailable
 
 SWEEP_SECONDS = 5
+TURN_SECONDS = 4
 MAX_ATTEMPTS = 5
 """Starts in a row that may end with no checkpoint before the job is given up."""
 
@@ -29,23 +31,43 @@ class Paused(Exception):
     """Raised in a job to free its worker. Unsaved work is dropped, and a later sweep resumes the job."""
 
 
+class _TurnOver(Paused):
+    """The job goes to the back of its queue at once."""
+
+
 @dataclass
 class Run:
     db: Session
     job: JobRow
+    began: float = field(default_factory=time.monotonic)
 
-    def save(self, progress: float, checkpoint: dict[str, Any]) -> None:
-        """Commit the writes made through `db`, together with the point to resume from."""
+    def hold(self) -> None:
+        """Lock the job until the next commit, and stop here if it has been cancelled."""
         state = select(JobRow.state).where(JobRow.id == self.job.id).with_for_update()
         if self.db.scalar(state) == "cancelled":
             raise Paused  # No sweep comes back for it.
-        self.job.progress, self.job.checkpoint, self.job.attempts = progress, checkpoint, 0
+
+    def save(self, progress: float, checkpoint: dict[str, Any]) -> None:
+        """Commit the writes made through `db`, together with the point to resume from."""
+        self.hold()
+        self.job.checkpoint, self.job.attempts = checkpoint, 0
+        self.report(progress)
+
+    def report(self, progress: float) -> None:
+        """Show progress that an interruption would lose."""
+        self.hold()
+        self.job.state, self.job.progress = "running", progress
         self.db.commit()
+
+    def give_way(self) -> None:
+        """After a save: let other jobs have the worker, if this one has had it for a while."""
+        if time.monotonic() - self.began > TURN_SECONDS:
+            raise _TurnOver
 
     def end(self, state: State, result: dict[str, Any] | None = None, error: str | None = None) -> None:
         job = self.job
         job.state, job.result, job.error, job.finished_at = state, result, error, func.now()
-        job.file = job.checkpoint = None
+        drop_work(self.db, job)
         if state == "done":
             job.progress = 1
         self.db.commit()
@@ -54,33 +76,36 @@ class Run:
 Handler = Callable[[Run], dict[str, Any]]
 
 
-def run_job(job_id: str, handlers: Mapping[str, Handler]) -> None:
+def run_job(job_id: str, handlers: Mapping[str, Handler]) -> str | None:
+    """Returns the job's kind if it only gave way, and wants another turn."""
     with engine().connect() as connection:
         connection.detach()  # Closing it must release the lock, which a pooled connection would keep.
         with Session(connection, expire_on_commit=False) as db:
             if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
-                return
+                return None
             job = db.get(JobRow, job_id, with_for_update=True)
-            if job and job.state in UNFINISHED:
-                begin_request(job.request_id)
-                _attempt(Run(db, job), handlers[job.kind])
+            if not job or job.state not in UNFINISHED:
+                return None
+            begin_request(job.request_id)
+            return job.kind if _attempt(Run(db, job), handlers[job.kind]) else None
 
 
-def _attempt(run: Run, handler: Handler) -> None:
+def _attempt(run: Run, handler: Handler) -> bool:
     if run.job.attempts >= MAX_ATTEMPTS:
         run.end(
             "failed", error=f"The job was interrupted {MAX_ATTEMPTS} times in a row; see the workers' logs."
         )
-        return
+        return False
     run.job.state = "running"
     run.job.attempts += 1
     run.db.commit()
     try:
         run.end("done", result=handler(run))
-    except Paused:
+    except Paused as pause:
         run.db.rollback()
         run.job.attempts = max(run.job.attempts - 1, 0)
         run.db.commit()
+        return isinstance(pause, _TurnOver)
     except (Unavailable, OperationalError):
         log.warning("job interrupted; the next sweep resumes it", exc_info=True)
     except Exception as error:
@@ -91,22 +116,28 @@ def _attempt(run: Run, handler: Handler) -> None:
             "failed",
             error=str(error) if isinstance(error, Problem) else "An unexpected error; see the workers' logs.",
         )
+    return False
 
 
-def _sweep(service: str, kinds: list[str], add_due_jobs: Callable[[Session], object] | None) -> None:
+def _sweep(kinds: list[str], add_due_jobs: Callable[[Session], object] | None, skip: str = "") -> None:
     waiting = select(JobRow.kind, JobRow.id).where(JobRow.kind.in_(kinds), JobRow.state.in_(UNFINISHED))
     try:
-        if add_due_jobs:
-            with transaction() as db:
+        with transaction() as db:
+            drop_abandoned_work(db)
+            if add_due_jobs:
                 add_due_jobs(db)
         # Repeats for jobs that pause would otherwise pile up in front of new work.
-        if celery_app().backend.client.llen(f"{service}.batch"):  # type: ignore[attr-defined]
+        if any(map(celery_app().backend.client.llen, set(map(_queue_of, kinds)))):  # type: ignore[attr-defined]
             return
         with transaction() as db:
-            for kind, job_id in db.execute(waiting.order_by(JobRow.number)):
+            for kind, job_id in db.execute(waiting.where(JobRow.id != skip).order_by(JobRow.number)):
                 announce(kind, job_id)
     except (Unavailable, OperationalError, RedisError):
         log.warning("no sweep for jobs while Postgres or Redis is down")
+
+
+def _queue_of(kind: str) -> str:
+    return f"{kind.partition('.')[0]}.{lane_of(kind)}"
 
 
 def serve_jobs(
@@ -115,11 +146,17 @@ def serve_jobs(
     handlers: Mapping[str, Handler],
     add_due_jobs: Callable[[Session], object] | None = None,
 ) -> None:
-    """Run a service's jobs. Every worker calls `add_due_jobs` in a transaction before each sweep."""
+    """Run a service's jobs. Their workers call `add_due_jobs` in a transaction before each sweep."""
+
+    def sweep(skip: str = "") -> None:
+        if kinds := [kind for kind in handlers if _queue_of(kind) in app.amqp.queues.consume_from]:
+            _sweep(kinds, add_due_jobs, skip)
 
     @app.task(name=f"{service}.run_job", ignore_result=True)
     def run(job_id: str) -> None:
-        run_job(job_id, handlers)
+        if kind := run_job(job_id, handlers):
+            sweep(skip=job_id)
+            announce(kind, job_id)
 
     class Sweeper(bootsteps.StartStopStep):
         """Repeats the messages that Redis may have lost. The timer fires only between tasks."""
@@ -128,9 +165,7 @@ def serve_jobs(
         timer: Any = None
 
         def start(self, parent: Any) -> None:
-            self.timer = parent.timer.call_repeatedly(
-                SWEEP_SECONDS, _sweep, (service, list(handlers), add_due_jobs)
-            )
+            self.timer = parent.timer.call_repeatedly(SWEEP_SECONDS, sweep)
 
         def stop(self, parent: Any) -> None:
             if self.timer:

@@ -2,22 +2,26 @@
 
 import uuid
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import Field, TypeAdapter
-from sqlalchemy import BigInteger, ColumnElement, Identity, Index, Text, func, select, update
+from sqlalchemy import BigInteger, ColumnElement, Identity, Index, Text, delete, func, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from .broker import send
+from .broker import Lane, send
 from .database import Table, transaction
 from .logs import request_id
 from .paging import Page, Paging, Serial
 from .problems import Problem, Unavailable
 from .schemas import Output
+from .stored_files import FilePartRow, drop_files
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
+RESUMABLE_FOR = timedelta(days=7)
+_NEVER_CANCELLED = ("remove", "erase")
+"""Stopped half way, these would leave one service holding what another has forgotten."""
 _NUMBER = TypeAdapter[int](Serial)
 
 
@@ -66,24 +70,85 @@ def add_job(db: Session, kind: str, options: dict[str, Any], **columns: Any) -> 
     return job
 
 
+def ensure_job(db: Session, kind: str) -> JobRow:
+    """The job that works off a backlog, new if none is under way. It cannot end before the caller commits."""
+    under_way = (
+        select(JobRow).where(JobRow.kind == kind, JobRow.state.in_(UNFINISHED)).order_by(JobRow.number)
+    )
+    return db.scalar(under_way.limit(1).with_for_update()) or add_job(db, kind, {})
+
+
+def lane_of(kind: str) -> Lane:
+    return "training" if kind.partition(".")[2].startswith("train_") else "batch"
+
+
 def cancel_jobs(db: Session, *which: ColumnElement[bool]) -> int:
     """Cancel unfinished jobs. One that is running stops at its next checkpoint, without saving it."""
     cancelling = update(JobRow).where(JobRow.state.in_(UNFINISHED), *which)
-    ended = cancelling.values(state="cancelled", finished_at=func.now(), file=None, checkpoint=None)
-    return len(db.scalars(ended.returning(JobRow.id)).all())
+    ended = db.scalars(cancelling.values(state="cancelled", finished_at=func.now()).returning(JobRow)).all()
+    for job in ended:
+        if lane_of(job.kind) != "training":
+            drop_work(db, job)
+    return len(ended)
+
+
+def drop_work(db: Session, job: JobRow) -> None:
+    """Delete what a job needed only in order to run."""
+    job.file = job.checkpoint = None
+    drop_files(db, job.id)
+
+
+def drop_abandoned_work(db: Session) -> None:
+    old = (JobRow.state == "cancelled", JobRow.finished_at < func.now() - RESUMABLE_FOR)
+    db.execute(delete(FilePartRow).where(FilePartRow.owner.in_(select(JobRow.id).where(*old))))
+    db.execute(update(JobRow).where(*old, JobRow.file.is_not(None)).values(file=None, checkpoint=None))
+
+
+def cancel_job(job_id: str) -> Job:
+    job = find_job(job_id)
+    if job.kind.partition(".")[2].startswith(_NEVER_CANCELLED):
+        raise Problem(409, "A removal cannot be cancelled.")
+    with transaction() as db:
+        cancel_jobs(db, JobRow.id == job_id)
+    if (job := find_job(job_id)).state != "cancelled":
+        raise Problem(409, f"The job has already ended as {job.state}.")
+    return job
+
+
+def resume_job(job_id: str) -> Job:
+    recent = (JobRow.state == "cancelled", JobRow.finished_at > func.now() - RESUMABLE_FOR)
+    resuming = (
+        update(JobRow)
+        .where(JobRow.id == job_id, *recent)
+        .values(state="queued", finished_at=None, attempts=0)
+    )
+    with transaction() as db:
+        if lane_of(find_job(job_id).kind) != "training" or not (row := db.scalar(resuming.returning(JobRow))):
+            raise Problem(
+                409, f"Only training can be resumed, within {RESUMABLE_FOR.days} days of being cancelled."
+            )
+        job = Job.model_validate(row)
+    wake(job)
+    return job
 
 
 def start_job(kind: str, options: dict[str, Any], file: bytes | None = None, owner: str | None = None) -> Job:
     """Record a job of a kind such as `places.import`, then tell that service's workers."""
     with transaction() as db:
         job = Job.model_validate(add_job(db, kind, options, file=file, owner=owner))
-    with suppress(Unavailable):  # The workers' sweep finds it when Redis is back.
-        announce(kind, job.id)
+    wake(job)
     return job
 
 
+def wake(job: Job | JobRow | None) -> None:
+    """After the commit that recorded a job, spare it the wait for a sweep."""
+    with suppress(Unavailable):  # The sweep finds it when Redis is back.
+        if job and job.state == "queued":
+            announce(job.kind, job.id)
+
+
 def announce(kind: str, job_id: str) -> None:
-    send(f"{kind.partition('.')[0]}.run_job", job_id)
+    send(f"{kind.partition('.')[0]}.run_job", lane_of(kind), job_id)
 
 
 def find_job(job_id: str, owner: str | None = None) -> Job:

@@ -1,7 +1,8 @@
 """What other services ask of nlp, which keeps the reviews."""
 
 import datetime
-from typing import Annotated
+from collections.abc import Callable, Iterable, Iterator
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -9,6 +10,8 @@ from .ids import SourceName
 from .schemas import Input, Name, Output, Storable
 
 REVIEW_BATCH = 500
+LONGEST_TEXT = 200_000
+Item = TypeVar("Item")
 
 
 class ReviewFields(Input):
@@ -43,3 +46,17 @@ class Forgetting(Input):
     source: SourceName | None = None
     places: list[Name] = []
     user: Storable | None = None
+    reviews: list[Name] = []
+
+
+def by_size(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """Runs of items, each ending with the one that takes it past `most`."""
+    run, total = [], 0
+    for item in items:
+        run.append(item)
+        total += size(item)
+        if total >= most:
+            yield run
+            run, total = [], 0
+    if run:
+        yield run

@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
     profiler_heads: Path | None = None
+    review_encoder: str | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
 
     tripadvisor_url: str = "https://terra.tripadvisor.com/api"

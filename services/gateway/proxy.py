@@ -18,7 +18,7 @@ OWNERS = {
         *("users", "pairs", "network"),
         *("recommendations", "predictions", "evaluations", "refits"),
     ],
-    "nlp": ["text", "reviews"],
+    "nlp": ["text", "reviews", "places/<place>/opinions"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
 
@@ -33,10 +33,10 @@ def relay(service: str, target: str) -> BaseHTTPResponse:
     body: Iterator[bytes] | None = None
     if request.content_length or "Transfer-Encoding" in request.headers:
         body = iter(partial(request.stream.read, MEGABYTE), b"")
-    return ask(service, request.method, target, caller(), body=body, headers=headers)
+    return ask(service, request.method, target, caller(), body=body, headers=headers, patience=600)
 
 
-def _forward(service: str, rest: str = "") -> Response:
+def _forward(service: str, **_: str) -> Response:
     query = quote(request.query_string, safe="%&=+")
     reply = relay(service, f"{quote(request.path)}?{query}")
     return Response(

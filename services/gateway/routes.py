@@ -1,7 +1,7 @@
 """The API routes that the gateway answers itself."""
 
 from ..common.callers import caller
-from ..common.jobs import Job, Jobs, find_job, newest_jobs
+from ..common.jobs import Job, Jobs, cancel_job, find_job, newest_jobs, resume_job
 from ..common.paging import Paging
 from ..common.schemas import IdPath
 from ..common.web import routes
@@ -34,6 +34,18 @@ def delete_key(path: IdPath) -> tuple[str, int]:
 def get_jobs(query: Paging) -> Jobs:
     """List jobs, newest first"""
     return newest_jobs(query)
+
+
+@operator_api.post("/jobs/<id>/cancel", responses={200: Job})
+def post_cancellation(path: IdPath) -> Job:
+    """Stop a job; what it has already stored stays"""
+    return cancel_job(path.id)
+
+
+@operator_api.post("/jobs/<id>/resume", responses={202: Job})
+def post_resumption(path: IdPath) -> tuple[Job, int]:
+    """Go on with cancelled training, from its last snapshot"""
+    return resume_job(path.id), 202
 
 
 @api.get("/jobs/<id>", responses={200: Job})

@@ -13,4 +13,4 @@ def create_app() -> App:
     for_anyone = (recommending_routes, routes, cognition_routes, user_routes)
     for_operators = (routes, edit_routes, import_routes, export_routes, crawl_routes, evaluation_routes)
     apis = [*(module.api for module in for_anyone), *(module.operator_api for module in for_operators)]
-    return service_app("places", check_database, *apis, user_routes.internal_api)
+    return service_app("places", check_database, *apis, routes.internal_api, user_routes.internal_api)

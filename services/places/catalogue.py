@@ -4,18 +4,17 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 from sqlalchemy import ColumnElement, Float, case, func, literal, select, tuple_
 from sqlalchemy.orm import Session
 
 from ..common.callers import Caller
-from ..common.catalogue import PlaceType
-from ..common.countries import country_code
+from ..common.catalogue import Area, OneOrMore, PlaceType
 from ..common.factors import Factors
 from ..common.ids import SourceName, fold
 from ..common.paging import Page, Paging
 from ..common.problems import Problem
-from ..common.schemas import Input, Name, Output, Storable
+from ..common.schemas import Name, Output, Storable
 from .tables import PlaceRow
 from .twins import Twin, has_no_better_twin
 
@@ -53,19 +52,7 @@ class Places(Page[Place]):
     pass
 
 
-def _listed(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str) else value
-
-
-OneOrMore = BeforeValidator(_listed)
-
-
-class Filters(Input):
-    type: Annotated[list[PlaceType], Field(max_length=100), OneOrMore] = []
-    country: Annotated[
-        list[Annotated[Name, AfterValidator(country_code)]], Field(max_length=300), OneOrMore
-    ] = []
-    city: Annotated[list[Name], Field(max_length=1000), OneOrMore] = []
+class Filters(Area):
     source: Annotated[list[SourceName], Field(max_length=100), OneOrMore] = []
 
     latitude: float | None = Field(None, ge=-90, le=90)

@@ -1,6 +1,9 @@
 """The routes that read the catalogue and take places out of it."""
 
+from sqlalchemy import select
+
 from ..common.callers import caller
+from ..common.catalogue import Area
 from ..common.database import transaction
 from ..common.ids import SourceName
 from ..common.jobs import Job, start_job
@@ -8,11 +11,13 @@ from ..common.paging import Paging
 from ..common.problems import Problem
 from ..common.schemas import IdPath, Input
 from ..common.web import routes
-from .catalogue import Place, Places, Search, Sources, find_place, list_sources, search_places
+from .catalogue import Filters, Place, Places, Search, Sources, find_place, list_sources, search_places
 from .removal import holds_source
+from .tables import PlaceRow
 
 api = routes("Places")
 operator_api = routes("Catalogue", only="operator")
+internal_api = routes("Places", only="service")
 
 
 class SourcePath(Input):
@@ -31,6 +36,14 @@ def get_place(path: IdPath) -> Place:
     """Get one place"""
     with transaction() as db:
         return Place.model_validate(find_place(db, caller(), path.id))
+
+
+@internal_api.post("/place-ids")
+def list_place_ids(body: Area) -> dict[str, list[str]]:
+    with transaction() as db:
+        return {
+            "ids": list(db.scalars(select(PlaceRow.id).where(*Filters(**dict(body)).conditions(caller()))))
+        }
 
 
 @api.get("/sources", responses={200: Sources})

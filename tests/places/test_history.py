@@ -192,7 +192,7 @@ def test_evaluating_beats_the_baselines_and_leaves_the_data_alone(stack, site, s
     assert not json.loads(stack.run("train", "places", "--source", source, "--json").stdout)["adopted"]
 
 
-def test_refitting_adopts_weights_that_suit_the_data_better(stack, site, source, database):
+def test_refitting_adopts_weights_that_suit_the_data_better_until_rolled_back(stack, site, source):
     """These simulated users never return to a city, which the shipped weights do not expect."""
     dice = random.Random(0)
     rows = [
@@ -208,8 +208,8 @@ def test_refitting_adopts_weights_that_suit_the_data_better(stack, site, source,
         assert refit["weights"]["same_city"] < WEIGHTS["same_city"], refit
         assert listed(site, user="7", limit=5) != listed_before
     finally:
-        with database.begin() as connection:
-            connection.exec_driver_sql("DELETE FROM places.fits")
+        stack.run("models", "rollback", "blend")
+    assert listed(site, user="7", limit=5) == listed_before
 
 
 def test_pages_repeat_nothing_when_the_user_rates_between_them(site, source):

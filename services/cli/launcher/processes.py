@@ -12,6 +12,7 @@ WORKERS: list[tuple[str, Lane]] = [
     ("profiler", "batch"),
     ("nlp", "batch"),
     ("places", "batch"),
+    ("nlp", "training"),
 ]
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
@@ -47,5 +48,9 @@ def worker(service: str, lane: Lane) -> Child:
     ]
     command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
     command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    priority = ["nice", "-n", "15"] if lane == "batch" else []
-    return Child(f"{service}-{lane}", [*priority, *command], {**TUNING, "HF_HUB_OFFLINE": "1"})
+    priority = {"interactive": [], "batch": ["nice", "-n", "15"], "training": ["nice", "-n", "19"]}[lane]
+    # Threads that spin while they wait would take the cores from the work that goes first.
+    manners = {} if lane == "interactive" else {"OMP_WAIT_POLICY": "passive"}
+    return Child(
+        f"{service}-{lane}", [*priority, *command], TUNING | manners | {"HF_HUB_DISABLE_TELEMETRY": "1"}
+    )

@@ -17,6 +17,7 @@ from ...common.migrations import migrate
 from ...common.problems import Problem, Unavailable, answer
 from ...common.settings import settings
 from ...gateway.keys import renew_launcher_key
+from ...nlp.encoders.choice import settle_encoder
 from ...nlp.models import SENTENCE_ENCODER
 from ...profiler.heads import Heads
 from ...profiler.models import clip_model
@@ -46,6 +47,8 @@ def run_stack(port: int, starter: bool) -> None:
         messages.print(f"Starting Roamkin in {home}")
         _download_models()
         _start_stores(home, supervisor)
+        for notice in settle_encoder():
+            messages.print(notice)
         _configure(service_token=settings().service_token or secret(home, "service_token"))
         _configure(**{f"{name}_url": address(listener) for name, listener in listeners.items()})
         for service, lane in WORKERS:

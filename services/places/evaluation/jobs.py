@@ -5,7 +5,7 @@ from typing import Any
 
 from ...common.job_runner import Run
 from ...common.problems import Invalid
-from ..fits import save_fit
+from ...common.versions import offer
 from ..recommending.predictions import fit_shrinkage
 from .holdout import FEWEST_RATINGS, Trial
 from .pair_trial import try_pairs
@@ -38,11 +38,10 @@ def evaluate(run: Run) -> dict[str, Any]:
 
 def refit(run: Run) -> dict[str, Any]:
     with rehearsal() as db:
-        result = refit_blend(db, Trial(**run.job.options), _reporter(run, 0, 0.9))
-    if result["adopted"]:
-        save_fit(run.db, "blend", result["weights"])
+        details, contest = refit_blend(db, Trial(**run.job.options), _reporter(run, 0, 0.9))
     fit_shrinkage(run.db)
-    return result
+    figures = {"ndcg_before": contest.current, "ndcg_after": contest.new, "adopted": contest.is_won()}
+    return details | figures | offer(run.db, "blend", details, {}, contest)
 
 
 JOBS = {"places.evaluate": evaluate, "places.refit": refit}

@@ -10,7 +10,8 @@ from sqlalchemy.orm import Session
 
 from ...common.arrays import Matrix, Vector
 from ...common.problems import Invalid
-from ..fits import fitted
+from ...common.versions import Contest
+from ..recommending.blend import blend_weights
 from ..recommending.ranking import rank
 from ..recommending.signals import NEVER_REFITTED, WEIGHTS
 from ..recommending.taste import Taste
@@ -50,7 +51,9 @@ def _ndcg(choices: Sequence[Matrix], weights: Vector) -> float:
     return float(np.where(ranks < 10, 1 / np.log2(ranks + 2), 0).mean())
 
 
-def refit_blend(db: Session, trial: Trial, advance: Callable[[float], None]) -> dict[str, Any]:
+def refit_blend(
+    db: Session, trial: Trial, advance: Callable[[float], None]
+) -> tuple[dict[str, Any], Contest]:
     """Fit on two thirds of the sampled users, and compare with the current weights on the rest."""
     held = hold_out_ratings(db, trial.model_copy(update={"users": min(trial.users, MOST_USERS)}))
     choices = []
@@ -66,13 +69,8 @@ def refit_blend(db: Session, trial: Trial, advance: Callable[[float], None]) -> 
         )
     cut = len(choices) // 3
     weights = fit_weights(choices[cut:], np.array(list(WEIGHTS.values())))
-    current = np.array(list(fitted(db, "blend", WEIGHTS).values()))
-    before, after = _ndcg(choices[:cut], current), _ndcg(choices[:cut], weights)
+    before, after = _ndcg(choices[:cut], blend_weights(db)), _ndcg(choices[:cut], weights)
     named = dict(zip(WEIGHTS, weights.round(3).tolist(), strict=True))
-    return {
-        "users": len(choices),
-        "ndcg_before": before,
-        "ndcg_after": after,
-        "adopted": after > before,
-        "weights": named,
-    }
+    return {"users": len(choices), "weights": named}, Contest(
+        metric="NDCG@10", held_out=cut, new=after, current=before
+    )

@@ -13,12 +13,12 @@ from ...common.arrays import Matrix, Vector
 from ...common.callers import Caller
 from ..catalogue import visible_to
 from ..cognition.neighbors import nearest_users, places_paired_by
-from ..fits import fitted
 from ..tables import PlaceRow
 from ..twins import none_of
+from .blend import blend_weights
 from .candidates import facts, leads, meaning_width, place_rows
 from .history import fellow_trips, known_places, paired_with
-from .signals import WEIGHTS, Facts, History, signals
+from .signals import Facts, History, signals
 from .taste import Taste
 from .variety import varied_order
 
@@ -103,7 +103,7 @@ def rank(
     if not rows:
         return None
     candidates = facts(rows, model or rows[0].meaning_model, width or meaning_width(rows[0]))
-    weights = np.array(list(fitted(db, "blend", WEIGHTS).values()))
+    weights = blend_weights(db)
     return Ranking(taste, history, rows, candidates, signals(history, candidates), weights)
 
 
