@@ -1,1 +1,1 @@
-"""What texts mean, as vectors."""
+"""What texts mean, and what reviews say."""

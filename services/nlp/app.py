@@ -3,8 +3,8 @@
 from ..common.broker import Call
 from ..common.database import check_database
 from ..common.web import App, service_app
-from . import review_routes
-from .routes import api
+from .encoders import routes as encoder_routes
+from .reviews import routes as review_routes
 
 
 def _ready() -> None:
@@ -13,4 +13,11 @@ def _ready() -> None:
 
 
 def create_app() -> App:
-    return service_app("nlp", _ready, api, review_routes.api, review_routes.internal_api)
+    return service_app(
+        "nlp",
+        _ready,
+        encoder_routes.api,
+        encoder_routes.operator_api,
+        review_routes.api,
+        review_routes.internal_api,
+    )

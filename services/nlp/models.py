@@ -7,3 +7,6 @@ SENTENCE_ENCODER = HubModel(
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     ("config.json", "tokenizer.json", "model.safetensors"),
 )
+SENTENCE_WINDOW = 128
+"""The length that the sentence encoder was trained on."""
+TOURBERT = HubModel("veroman/TourBERT", "8190141", ("config.json", "vocab.txt", "pytorch_model.bin"))

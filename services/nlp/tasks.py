@@ -1,32 +1,42 @@
-"""The nlp worker."""
+"""The nlp worker. Its tasks import torch only when they run, so a worker with nothing to do stays small."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..common.logs import log
+from ..common.arrays import Encoded
+from ..common.database import transaction
+from ..common.job_runner import Handler, serve_jobs
 from ..common.workers import worker_app
-from .models import SENTENCE_ENCODER
+from .encoders.choice import review_encoder
+from .encoders.switching import switch_encoder
 
-if TYPE_CHECKING:
-    from .encoder import SentenceEncoder
+JOBS: dict[str, Handler] = {
+    "nlp.switch_encoder": switch_encoder,
+}
 
 
 @cache
-def encoder() -> "SentenceEncoder":
-    # Imported here so that a batch worker with nothing to do stays small.
-    from ..common.runtime import Runtime
-    from .encoder import SentenceEncoder
-
-    runtime = Runtime.best()
-    loaded = SentenceEncoder(SENTENCE_ENCODER, runtime)
-    loaded.encode(["a first text is slow"])
-    log.info("model loaded", model=loaded.name, runtime=str(runtime))
-    return loaded
+def warm_up() -> None:
+    texts = ["A first text is slow."]
+    with transaction() as db:
+        version = review_encoder(db)
+    embed(texts)
+    encode(texts, version.id)
 
 
-app = worker_app("nlp", warm_up=encoder)
+app = worker_app("nlp", warm_up)
+serve_jobs(app, "nlp", JOBS)
 
 
 @app.task(name="nlp.embed")
 def embed(texts: list[str]) -> dict[str, Any]:
-    return encoder().encode(texts).pack()
+    from .encoders.loaded import sentence_vectors
+
+    return sentence_vectors(texts).pack()
+
+
+@app.task(name="nlp.encode")
+def encode(texts: list[str], version_id: str) -> dict[str, Any]:
+    from .encoders.loaded import registered_encoder
+
+    return Encoded(registered_encoder(version_id).encode(texts), version_id).pack()

@@ -9,7 +9,7 @@ import pytest
 from roamkin.common.arrays import Encoded, unit
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
-from roamkin.nlp.encoder import SentenceEncoder
+from roamkin.nlp.encoders.loaded import sentence_vectors
 from roamkin.nlp.models import SENTENCE_ENCODER
 from roamkin.profiler.fitting import fit_bridge
 from roamkin.profiler.heads import Heads
@@ -41,7 +41,7 @@ def profiler():
 @pytest.fixture(scope="module")
 def score(profiler):
     SENTENCE_ENCODER.download()
-    embed = SentenceEncoder(SENTENCE_ENCODER, Runtime.best()).encode
+    embed = sentence_vectors
     return lambda *texts: profiler.score_texts(texts, embed(texts))
 
 

@@ -1,10 +1,10 @@
 """The routes for reviews."""
 
-from ..common.callers import caller
-from ..common.database import transaction
-from ..common.reviews import Forgetting, ReviewBatch, ReviewCounts
-from ..common.web import routes
-from .reviews import ReviewQuery, Reviews, forget_reviews, list_reviews, store_reviews
+from ...common.callers import caller
+from ...common.database import transaction
+from ...common.reviews import Forgetting, ReviewBatch, ReviewCounts
+from ...common.web import routes
+from .storing import ReviewQuery, Reviews, forget_reviews, list_reviews, store_reviews
 
 api = routes("Reviews")
 internal_api = routes("Reviews", only="service")

@@ -8,11 +8,11 @@ from sqlalchemy import Boolean, Text, any_, cast, delete, func, literal_column, 
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.orm import Session
 
-from ..common.callers import Caller
-from ..common.paging import Page, Paging
-from ..common.reviews import Forgetting, ReviewCounts, ReviewFields
-from ..common.schemas import Name, Output, Storable
-from .tables import ReviewRow
+from ...common.callers import Caller
+from ...common.paging import Page, Paging
+from ...common.reviews import Forgetting, ReviewCounts, ReviewFields
+from ...common.schemas import Name, Output, Storable
+from ..tables import ReviewRow
 
 _POSITION = TypeAdapter(tuple[datetime.date, Storable])
 _PLACE_SOURCE = func.split_part(ReviewRow.place, ":", 1)

@@ -1,0 +1,1 @@
+"""Text encoders: where they come from, how they run, and which one serves reviews."""

@@ -1,0 +1,1 @@
+"""Reviews: keeping, analysing and finding them."""

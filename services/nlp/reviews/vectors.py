@@ -1,0 +1,37 @@
+"""Reviews' stored vectors. Each is made once, and only those of one encoder ever meet."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from ...common.arrays import Matrix
+from ..tables import ReviewRow, VectorRow
+
+
+def lacks_vector(encoder: str) -> ColumnElement[bool]:
+    return ~exists().where(VectorRow.review == ReviewRow.number, VectorRow.encoder == encoder)
+
+
+def review_vectors(db: Session, encoder: str, reviews: Sequence[ReviewRow]) -> Matrix:
+    """In a worker: a row for each review. Missing ones are made, and kept if the review is unchanged."""
+    from ..encoders.loaded import registered_encoder
+
+    theirs = (VectorRow.encoder == encoder, VectorRow.review.in_(review.number for review in reviews))
+    stored = db.execute(select(VectorRow.review, func.halfvec_send(VectorRow.vector)).where(*theirs))
+    vectors = {number: np.frombuffer(packed, ">f2", offset=4) for number, packed in stored}
+    if new := {review.number: review.words for review in reviews if review.number not in vectors}:
+        vectors |= zip(
+            new, registered_encoder(encoder).encode(list(new.values())).astype(np.float16), strict=True
+        )
+        now = select(ReviewRow).where(ReviewRow.number.in_(new)).with_for_update(read=True, skip_locked=True)
+        rows = [
+            {"review": review.number, "encoder": encoder, "vector": vectors[review.number]}
+            for review in db.scalars(now.execution_options(populate_existing=True))
+            if review.words == new[review.number]
+        ]
+        if rows:
+            db.execute(insert(VectorRow).on_conflict_do_nothing(), rows)
+    return np.array([vectors[review.number] for review in reviews], np.float32)

@@ -1,0 +1,1 @@
+"""Sentiment and aspects: the models, and how they are fitted."""
