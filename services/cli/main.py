@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typer import Typer
 
 from ..common.problems import Problem
-from . import catalogue, crawl, importing, jobs, keys, models, profile, recommender, training, up
+from . import catalogue, crawl, importing, jobs, keys, models, profile, recommender, study, training, up
 from .terminal import messages, plain
 
 app = Typer(
@@ -25,6 +25,7 @@ app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(models.models, name="models")
+app.add_typer(study.study, name="study")
 training.train.command("places")(recommender.train_places)
 training.evaluate.command("places")(recommender.evaluate_places)
 app.add_typer(training.train, name="train")

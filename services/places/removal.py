@@ -21,7 +21,8 @@ from .tables import PairRow, PlaceRow, RatingRow, UserRow
 
 def _forget_elsewhere(**what: Any) -> None:
     try:
-        answer(ask("nlp", "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
+        for service in ("nlp", "profiler"):
+            answer(ask(service, "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
     except Unavailable as error:
         raise Paused from error  # However long it takes, a removal is never given up.
 

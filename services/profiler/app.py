@@ -3,6 +3,7 @@
 from ..common.broker import Call, check_redis
 from ..common.settings import settings
 from ..common.web import App, service_app
+from . import removal
 from .routes import api
 
 
@@ -12,4 +13,4 @@ def _ready() -> None:
 
 
 def create_app() -> App:
-    return service_app("profiler", _ready, api)
+    return service_app("profiler", _ready, api, removal.internal_api)

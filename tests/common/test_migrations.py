@@ -1,6 +1,7 @@
 import roamkin.gateway.app
 import roamkin.nlp.app
-import roamkin.places.app  # noqa: F401
+import roamkin.places.app
+import roamkin.profiler.app  # noqa: F401
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from roamkin.common.database import Table

@@ -1,0 +1,1 @@
+"""What users changed in their profiles, and the calibration that is learnt from it."""
