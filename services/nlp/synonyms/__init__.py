@@ -1,0 +1,1 @@
+"""Synonyms: the words that an encoder puts nearest to a word."""

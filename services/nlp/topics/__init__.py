@@ -1,0 +1,1 @@
+"""Topics: what a set of texts is about."""
