@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, logit, softmax
 
 from ..common.arrays import Matrix, Vector, unit
 from ..common.problems import Invalid
 from ..common.settings import settings
+from .scored import Sight
 
 SHIPPED = Path(__file__).with_name("heads.npz")
 CLIP_SHARPNESS = 100
 """The factor by which CLIP was trained to multiply cosines before a softmax."""
-FAINTEST_THEME = 0.2
-"""The least share of one picture that counts as a theme."""
 FAINTEST_TOPIC = 0.2
 BRIDGED_COSINE = 0.86
 """A bridged vector lacks the detail that no concept shares, so its cosines need this to match CLIP's."""
@@ -48,10 +48,17 @@ class ConceptBank:
         best = np.argsort(-shares)[:3]
         return [self.names[index] for index in best if shares[index] >= shares[best[0]] / 3]
 
-    def themes(self, shares: Matrix) -> list[str]:
-        """Up to seven concepts that run through a set of pictures, leaving out those unrelated to travel."""
-        totals = shares.sum(axis=0) * self.loadings.any(axis=1)
-        return [self.names[index] for index in np.argsort(-totals)[:7] if totals[index] >= FAINTEST_THEME]
+    def says_little(self, shares: Matrix) -> NDArray[np.bool]:
+        """Which pictures mostly show concepts that stand for no factor."""
+        return shares @ self.loadings.any(axis=1) < 0.5
+
+    def sights(self, shares: Vector) -> list[Sight]:
+        """The eight travel concepts that a picture shows most."""
+        travel = shares * self.loadings.any(axis=1)
+        return [
+            Sight(concept=self.names[at], share=travel[at], loadings=self.loadings[at].tolist())
+            for at in np.argsort(-travel)[:8]
+        ]
 
 
 @dataclass(frozen=True)

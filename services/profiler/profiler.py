@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..common.arrays import Encoded
+from ..common.arrays import Encoded, Matrix
 from ..common.logs import log
 from ..common.runtime import Runtime
 from .encoder import ClipEncoder
@@ -15,6 +15,7 @@ from .heads import BRIDGED_COSINE, Heads
 from .legibility import Legibility, blend
 from .models import clip_model
 from .pictures import Pixels
+from .scored import Scored
 
 
 class Profiler:
@@ -27,14 +28,20 @@ class Profiler:
         return Legibility(self.encoder.whole_words())
 
     def score_pictures(self, pixels: Pixels) -> dict[str, Any]:
-        vectors, bank = self.encoder.pictures(pixels), self.heads.bank
+        return self.score_vectors(self.encoder.pictures(pixels))
+
+    def score_vectors(self, vectors: Matrix) -> dict[str, Any]:
+        """The fields of `Scored`, for pictures that the encoder has read."""
+        bank = self.heads.bank
         shares = bank.shares(vectors)
-        return {
-            "factors": self.heads.picture.factors(vectors, bank).tolist(),
-            "concepts": [bank.shown(row) for row in shares],
-            "themes": bank.themes(shares),
-            "model": self.heads.model,
-        }
+        sights = [bank.sights(row) for row in shares]
+        return Scored(
+            factors=self.heads.picture.factors(vectors, bank).tolist(),
+            model=self.heads.model,
+            concepts=[bank.shown(row) for row in shares],
+            says_little=bank.says_little(shares).tolist(),
+            sights=sights,
+        ).model_dump()
 
     def score_texts(self, texts: Sequence[str], meanings: Encoded) -> dict[str, Any]:
         """CLIP reads what it can. The rest reaches its space from the meanings, over the bridge."""

@@ -2,19 +2,18 @@
 
 from urllib.parse import quote
 
-import numpy as np
 from pydantic import Field
 
 from ..common.broker import Call
 from ..common.callers import SERVICE, caller
 from ..common.factors import Factors, Prediction
 from ..common.peers import ask
-from ..common.problems import Invalid, Problem, answer
-from ..common.schemas import Input, Method, Name, Output, Sentence
+from ..common.problems import Invalid, answer
+from ..common.schemas import Input, Method, Name, Sentence
 from ..common.uploads import Uploads, file_name
 from ..common.web import routes
-from .aggregation import Aggregation, aggregate
-from .pictures import read_pictures
+from .aggregation import Aggregation
+from .profiling import Profile, profile_files
 
 api = routes("Profiles")
 
@@ -32,15 +31,6 @@ class ProfileForm(CollectionForm):
 class TextForm(Input):
     text: Sentence
     user: Name = Field("", description="Makes the result this user's profile")
-
-
-class Picture(Output):
-    factors: Factors
-    concepts: list[str]
-
-
-class Profile(Prediction):
-    pictures: list[Picture] = []
 
 
 @api.post("/profiles", responses={200: Profile})
@@ -64,30 +54,25 @@ def profile_text(body: TextForm) -> Profile:
 
 
 def _profile(form: CollectionForm, counts: range, aggregation: Aggregation) -> Profile:
-    if form.method == "paper":
-        raise Problem(
-            409, "method=paper needs the paper's seven fine-tuned ResNet-50s, and none are trained here."
-        )
     files = [
         (file_name(file) or f"Picture {rank}", file.stream) for rank, file in enumerate(form.pictures, 1)
     ]
     if len(files) not in counts:
         names = f" ({', '.join(name for name, _ in files)})" if 0 < len(files) <= 10 else ""
         raise Invalid(f"Send {counts[0]} to {counts[-1]} pictures; this request has {len(files)}{names}.")
-    scored = Call("profiler.score_pictures", read_pictures(files).tobytes()).result()
-    return Profile(
-        factors=Factors.of(aggregate(np.array(scored["factors"]), aggregation)),
-        concepts=scored["themes"],
-        model=scored["model"],
-        pictures=[
-            Picture(factors=Factors.of(factors), concepts=concepts)
-            for factors, concepts in zip(scored["factors"], scored["concepts"], strict=True)
-        ],
-    )
+    return profile_files(files, aggregation, form.method)
 
 
 def _store(profile: Profile, user: str) -> Profile:
     if user:
         target = f"/internal/users/{quote(caller().user_id(user))}/prediction"
-        answer(ask("places", "PUT", target, SERVICE, json=profile.model_dump(exclude={"pictures"})))
+        answer(
+            ask(
+                "places",
+                "PUT",
+                target,
+                SERVICE,
+                json=profile.model_dump(include=set(Prediction.model_fields)),
+            )
+        )
     return profile
