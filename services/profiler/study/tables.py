@@ -32,7 +32,9 @@ class ParticipantRow(Table):
     __tablename__ = "participants"
     __table_args__ = (Index("participants_by_user", "user", "study", unique=True), {"schema": "profiler"})
 
-    study: Mapped[str] = mapped_column(ForeignKey("profiler.studies.id", ondelete="CASCADE"), primary_key=True)
+    study: Mapped[str] = mapped_column(
+        ForeignKey("profiler.studies.id", ondelete="CASCADE"), primary_key=True
+    )
     id: Mapped[str] = mapped_column(primary_key=True)
     """The participant's secret. Exports give `number` in its place."""
     number: Mapped[int] = mapped_column(BigInteger, Identity(), unique=True)

@@ -35,7 +35,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "participants",
-        sa.Column("study", sa.Text, sa.ForeignKey("profiler.studies.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column(
+            "study", sa.Text, sa.ForeignKey("profiler.studies.id", ondelete="CASCADE"), primary_key=True
+        ),
         sa.Column("id", sa.Text, primary_key=True),
         sa.Column("number", sa.BigInteger, sa.Identity(), nullable=False, unique=True),
         sa.Column("user", sa.Text),
