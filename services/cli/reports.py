@@ -1,0 +1,56 @@
+"""A report's tables and charts, in the terminal and as one HTML file that opens offline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+from rich.table import Table
+
+from ..common.problems import Problem
+from .terminal import messages, output, plain
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    chart: dict[str, Any] | None = None
+    """An Altair chart's `to_dict()`. The terminal shows only the table."""
+
+
+def number(value: float | None, form: str = ".2f") -> str:
+    return "–" if value is None else format(value, form)
+
+
+def print_sections(sections: Sequence[Section]) -> None:
+    for section in sections:
+        table = Table(*map(plain, section.headings), box=None)
+        for row in section.rows:
+            table.add_row(*map(plain, row))
+        output.print(plain(section.title), style="bold")
+        output.print(table if section.rows else "No answers yet.")
+        output.print(f"{plain(section.note)}\n" if section.note else "", style="dim")
+
+
+def require_charts() -> None:
+    """Call it before importing Altair."""
+    if not all(map(find_spec, ("altair", "vl_convert"))):
+        raise Problem(409, 'An HTML report needs the "report" extra: install Roamkin as roamkin[report].')
+
+
+def write_html(path: Path, title: str, sections: Sequence[Section]) -> None:
+    import altair
+    import vl_convert
+
+    version = ".".join(altair.VEGALITE_VERSION.split(".")[:2])
+    script = vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
+    template = files(__package__).joinpath("report.html").read_text("utf-8")
+    page = Environment(autoescape=True).from_string(template)
+    path.write_text(page.render(title=title, sections=sections, script=script), "utf-8")
+    messages.print(f"Wrote {path}.")
