@@ -71,7 +71,9 @@ def bertopic(texts: list[str], seed: int, encoder: Any = None, vectors: Any = No
     def analyse(text: str) -> list[str]:
         return [word for word in words_of(text) if word not in stop and len(word) > 1 and "'" not in word]
 
-    model = BERTopic(language=None, embedding_model=encoder, vectorizer_model=CountVectorizer(analyzer=analyse))
+    model = BERTopic(
+        language=None, embedding_model=encoder, vectorizer_model=CountVectorizer(analyzer=analyse)
+    )
     model.umap_model.random_state = seed
     # It would strip punctuation by its own rule, making words such as "didnt" that the reviews do not hold.
     model._preprocess_text = list
@@ -99,7 +101,9 @@ def end_to_end(texts: list[str]) -> None:
 
         job(["A first text is slow."])
         report("Roamkin through the gateway, whole reviews", lambda: job(texts), texts)
-    reader = models.Transformer(str(SENTENCE_ENCODER.path("config.json").parent), max_seq_length=SENTENCE_WINDOW)
+    reader = models.Transformer(
+        str(SENTENCE_ENCODER.path("config.json").parent), max_seq_length=SENTENCE_WINDOW
+    )
     encoder = SentenceTransformer(modules=[reader, models.Pooling(reader.get_word_embedding_dimension())])
     report(f"BERTopic, first {SENTENCE_WINDOW} tokens", lambda: bertopic(texts, 0, encoder), texts)
 
@@ -117,7 +121,9 @@ def given_vectors(texts: list[str], cache: Path | None) -> None:
             texts,
         )
     for seed in range(3):  # The first in a process pays for compiling UMAP.
-        report(f"BERTopic seed {seed}, given vectors", lambda s=seed: bertopic(texts, s, None, vectors), texts)
+        report(
+            f"BERTopic seed {seed}, given vectors", lambda s=seed: bertopic(texts, s, None, vectors), texts
+        )
 
 
 if __name__ == "__main__":
@@ -129,7 +135,9 @@ if __name__ == "__main__":
     parser.add_argument("--only", choices=["end-to-end", "given-vectors"])
     arguments = parser.parse_args()
     chosen = sample(arguments.reviews, arguments.count, arguments.sample)
-    print("| | Seconds | Topics | Reviews in one | NPMI | NPMI by size | Distinct words |\n" + "|---" * 7 + "|")
+    print(
+        "| | Seconds | Topics | Reviews in one | NPMI | NPMI by size | Distinct words |\n" + "|---" * 7 + "|"
+    )
     if arguments.only != "given-vectors":
         end_to_end(chosen)
     if arguments.only != "end-to-end":

@@ -6,7 +6,20 @@ from importlib.util import find_spec
 from typer import Typer
 
 from ..common.problems import Problem
-from . import catalogue, crawl, importing, jobs, keys, models, profile, recommender, study, training, up
+from . import (
+    catalogue,
+    crawl,
+    importing,
+    jobs,
+    keys,
+    models,
+    profile,
+    recommender,
+    study,
+    topics,
+    training,
+    up,
+)
 from .terminal import messages, plain
 
 app = Typer(
@@ -17,6 +30,8 @@ app = Typer(
 )
 app.command()(up.up)
 app.command()(profile.profile)
+app.command()(topics.topics)
+app.command()(topics.synonyms)
 app.add_typer(importing.imports, name="import")
 app.add_typer(catalogue.exports, name="export")
 app.add_typer(catalogue.places, name="places")

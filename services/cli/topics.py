@@ -1,7 +1,6 @@
 """`roamkin topics` and `roamkin synonyms`."""
 
 from pathlib import Path
-from textwrap import shorten
 from typing import Annotated, Any
 
 from rich.table import Table
@@ -25,9 +24,13 @@ def topics(
     place: Annotated[list[str] | None, Option(help="The reviews of the place with this id.")] = None,
     city: Annotated[list[str] | None, Option(help="The reviews of places in this city.")] = None,
     country: Annotated[list[str] | None, Option(help="The reviews of places in this country.")] = None,
-    place_type: Annotated[list[str] | None, Option("--type", help="The reviews of this type of place.")] = None,
+    place_type: Annotated[
+        list[str] | None, Option("--type", help="The reviews of this type of place.")
+    ] = None,
     source: Annotated[list[str] | None, Option(help="The reviews from this source.")] = None,
-    k: Annotated[int | None, Option("-k", min=1, help="How many topics; else the silhouette decides.")] = None,
+    k: Annotated[
+        int | None, Option("-k", min=1, help="How many topics; else the silhouette decides.")
+    ] = None,
     method: Annotated[str, Option(help="default, or paper.")] = "default",
     as_json: AsJson = False,
 ) -> None:
@@ -66,7 +69,8 @@ def synonyms(
         raise BadParameter("give either some words or --distribution.")
     client = Client.find()
     replies = {
-        word: client.call("GET", "/text/synonyms", fields={"word": word, "limit": limit}) for word in words or []
+        word: client.call("GET", "/text/synonyms", fields={"word": word, "limit": limit})
+        for word in words or []
     }
     last = list(replies.values())[-1] if replies else client.call("GET", "/text/synonyms/distribution")
     if as_json:
@@ -87,7 +91,9 @@ def _lines(path: Path) -> list[str]:
     try:
         return path.read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
     except UnicodeDecodeError:
-        raise Invalid(f"{path.name} is not UTF-8 text. Save it as that, with one text on each line.") from None
+        raise Invalid(
+            f"{path.name} is not UTF-8 text. Save it as that, with one text on each line."
+        ) from None
 
 
 def _board(found: list[dict[str, Any]], pictures: list[Path] | None) -> Table:

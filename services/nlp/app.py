@@ -5,6 +5,8 @@ from ..common.database import check_database
 from ..common.web import App, service_app
 from .encoders import routes as encoder_routes
 from .reviews import routes as review_routes
+from .synonyms import routes as synonym_routes
+from .topics import routes as topic_routes
 
 
 def _ready() -> None:
@@ -20,4 +22,6 @@ def create_app() -> App:
         encoder_routes.operator_api,
         review_routes.api,
         review_routes.internal_api,
+        topic_routes.api,
+        synonym_routes.api,
     )

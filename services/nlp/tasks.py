@@ -9,9 +9,12 @@ from ..common.job_runner import Handler, serve_jobs
 from ..common.workers import worker_app
 from .encoders.choice import review_encoder
 from .encoders.switching import switch_encoder
+from .topics.finding import topics_of_reviews, topics_of_texts
 
 JOBS: dict[str, Handler] = {
     "nlp.switch_encoder": switch_encoder,
+    "nlp.text_topics": topics_of_texts,
+    "nlp.review_topics": topics_of_reviews,
 }
 
 
@@ -40,3 +43,10 @@ def encode(texts: list[str], version_id: str) -> dict[str, Any]:
     from .encoders.loaded import registered_encoder
 
     return Encoded(registered_encoder(version_id).encode(texts), version_id).pack()
+
+
+@app.task(name="nlp.encode_vocabulary")
+def encode_vocabulary(version_id: str, start: int, end: int) -> dict[str, Any]:
+    from .synonyms.embedding import encode_words
+
+    return encode_words(version_id, start, end)

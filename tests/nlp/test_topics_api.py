@@ -38,7 +38,7 @@ def test_a_client_gets_the_topics_of_its_texts_and_no_other_client_does(api, sou
     client = api.client(sources=[source], user_source=source)
     job = client.post("/text/topics", texts=FOOD + NOISE)
     found = result(client, job)
-    assert [(topic["words"][0], topic["size"]) for topic in found["topics"]][0] == ("breakfast", 6)
+    assert (found["topics"][0]["words"][0], found["topics"][0]["size"]) == ("breakfast", 6)
     assert sorted(found["topics"][1]["examples"]) == sorted(NOISE)
     assert found["model"] == api.post("/text/embeddings", texts=["a"])["model"]
     assert topics(api, texts=(FOOD + NOISE)[::-1])["assignments"] == found["assignments"][::-1]

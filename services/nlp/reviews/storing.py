@@ -13,6 +13,7 @@ from ...common.paging import Page, Paging
 from ...common.reviews import Forgetting, ReviewCounts, ReviewFields
 from ...common.schemas import Name, Output, Storable
 from ..tables import ReviewRow
+from ..topics.quotes import forget_quotes
 
 _POSITION = TypeAdapter(tuple[datetime.date, Storable])
 _PLACE_SOURCE = func.split_part(ReviewRow.place, ":", 1)
@@ -76,3 +77,4 @@ def forget_reviews(db: Session, what: Forgetting) -> None:
     if what.user:
         matches.append(ReviewRow.user == what.user)
     db.execute(delete(ReviewRow).where(or_(*matches)), execution_options={"synchronize_session": False})
+    forget_quotes(db)

@@ -41,7 +41,9 @@ def get_synonyms(query: SynonymQuery) -> Synonyms:
     vocabulary, complete = vocabulary_of(version.id)
     word = query.word.lower()  # As the vocabulary is.
     vector = Encoded.unpack(Call("nlp.encode", [word], version.id).result()).rows[0]
-    return Synonyms(items=vocabulary.nearest(word, vector, query.limit), model=title(version), complete=complete)
+    return Synonyms(
+        items=vocabulary.nearest(word, vector, query.limit), model=title(version), complete=complete
+    )
 
 
 @api.get("/text/synonyms/distribution", responses={200: Similarities})

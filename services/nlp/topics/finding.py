@@ -14,7 +14,8 @@ from ...common.versions import VersionRow
 from ..encoders.choice import review_encoder, title
 from ..reviews.vectors import lacks_vector, review_vectors
 from ..tables import ReviewRow
-from .stored import embedded, hold_quotes, review_topics
+from .quotes import hold_quotes
+from .stored import embedded, review_topics
 
 PART_CHARACTERS = 100_000
 REVIEWS_A_PART = 64

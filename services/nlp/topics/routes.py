@@ -20,8 +20,9 @@ from ...common.web import API, routes
 from ..reviews.scope import Scope, visible_to
 from ..tables import ReviewRow
 from ..texts import Text
+from .quotes import REVIEW_JOB
 from .results import ReviewTopics
-from .stored import MOST_TEXTS, REVIEW_JOB, count_reviews, quick_topics, sample_reviews
+from .stored import MOST_TEXTS, count_reviews, quick_topics, sample_reviews
 
 MOST_PICTURES = 960
 PICTURES_A_CALL = 64
@@ -41,7 +42,9 @@ class TopicsRequest(Scope, Manner):
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
         if (self.texts is not None) == any(getattr(self, name) for name in Scope.model_fields):
-            raise ValueError(f"send either texts, or filters for stored reviews ({', '.join(Scope.model_fields)})")
+            raise ValueError(
+                f"send either texts, or filters for stored reviews ({', '.join(Scope.model_fields)})"
+            )
         return self
 
 
