@@ -38,10 +38,10 @@ def _only_quoting(found: ReviewTopics, ids: Iterable[str]) -> ReviewTopics:
     left = set(ids)
     for topic in found.topics:
         kept = {id: text for id, text in zip(topic.example_ids, topic.examples, strict=True) if id in left}
-        if len(kept) < len(topic.examples):  # A word that is used once may be the lost review's alone.
+        if len(kept) < len(topic.examples):  # The words that only the lost reviews used go too.
             lost = " ".join(set(topic.examples) - set(kept.values())).lower()
             topic.frequencies = [
-                item for item in topic.frequencies if kept and (item.in_topic > 1 or item.word not in lost)
+                item for item in topic.frequencies if kept and item.in_topic > lost.count(item.word)
             ]
             topic.words = [item.word for item in topic.frequencies]
         topic.example_ids, topic.examples = list(kept), list(kept.values())

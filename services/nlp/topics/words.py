@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 import regex
+from scipy.special import rel_entr
 from sklearn.feature_extraction import DictVectorizer
 
 from ...common.arrays import Vector
@@ -90,7 +91,10 @@ class WordCounts:
 
 
 def _keyness(uses: Any, inside: Vector, copies: Vector) -> Vector:
-    """High for a word that many of the group's texts use, and few others. Each text has one vote."""
-    here, everywhere = inside @ uses / inside.sum(), copies @ uses / copies.sum()
-    keyness: Vector = here * np.log(np.maximum(here, 1e-12) / np.maximum(everywhere, 1e-12))
+    """Each word's part in the Kullback-Leibler divergence of the group's words from all the texts' words.
+
+    A text votes once for each of its words, so one long review cannot name a topic.
+    """
+    here, everywhere = (votes / max(votes.sum(), 1) for votes in (inside @ uses, copies @ uses))
+    keyness: Vector = rel_entr(here, everywhere)
     return keyness
