@@ -7,6 +7,7 @@ from typer import Typer
 
 from ..common.problems import Problem
 from . import (
+    calibration,
     catalogue,
     crawl,
     importing,
@@ -41,6 +42,7 @@ app.add_typer(keys.keys, name="keys")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(models.models, name="models")
 app.add_typer(study.study, name="study")
+training.train.command("calibration")(calibration.train_calibration)
 training.train.command("places")(recommender.train_places)
 training.evaluate.command("places")(recommender.evaluate_places)
 app.add_typer(training.train, name="train")

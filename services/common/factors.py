@@ -46,12 +46,20 @@ MEANINGS = {name: field.description or "" for name, field in Factors.model_field
 Concepts = Annotated[list[Name], Field(max_length=16)]
 
 
+class Uncalibrated(Input):
+    factors: Factors
+    model: str
+
+
 class Prediction(Input):
     """A profile as the profiler made it."""
 
     factors: Factors
     concepts: Concepts = Field([], description="What the pictures show. Pass it on to `/recommendations`.")
     model: str
+    uncalibrated: Uncalibrated | None = Field(
+        None, description="A traveller's profile from pictures, before any calibration"
+    )
 
 
 def place_words(name: str, place_type: str, description: str | None) -> str:

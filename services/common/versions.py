@@ -33,6 +33,7 @@ class Slot:
 
 SLOTS = {
     "blend": Slot(),
+    "calibration": Slot(),
     "encoder": Slot(switch="nlp.switch_encoder"),
     "sentiment": Slot(refresh="nlp.analyse"),
 }

@@ -12,7 +12,7 @@ from ..common.peers import ask
 from ..common.web import API, MEGABYTE
 
 OWNERS = {
-    "profiler": ["profiles"],
+    "profiler": ["profiles", "calibrations", "studies"],
     "places": [
         *("places", "sources", "imports", "exports", "crawls"),
         *("users", "pairs", "network"),

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from ..common.factors import Factors, Prediction
 from ..common.schemas import Output
+from .corrections import note_correction
 from .tables import UserRow
 
 
@@ -39,7 +40,9 @@ def save_prediction(db: Session, user_id: str, prediction: Prediction) -> Stored
 
 
 def save_adjustment(db: Session, user_id: str, factors: Factors) -> StoredProfile:
-    return _save(db, user_id, adjusted=factors.model_dump())
+    profile = _save(db, user_id, adjusted=factors.model_dump())
+    note_correction(db, user_id, profile.predicted, factors)
+    return profile
 
 
 def _save(db: Session, user_id: str, **values: Any) -> StoredProfile:

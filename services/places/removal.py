@@ -4,6 +4,7 @@ The other services forget first. If one is down the job is tried again, and find
 """
 
 from typing import Any
+from urllib.parse import quote
 
 from sqlalchemy import ColumnElement, delete, exists, or_, select
 from sqlalchemy.orm import Session
@@ -14,9 +15,10 @@ from ..common.peers import ask
 from ..common.problems import Unavailable, answer
 from ..common.reviews import Forgetting
 from .cognition.pairs import remove_pairs, touching
+from .corrections import drop_unsent
 from .crawl.schedules import forget_schedules
 from .ratings import remove_ratings
-from .tables import PairRow, PlaceRow, RatingRow, UserRow
+from .tables import PairRow, PlaceRow, RatingRow, UnsentCorrectionRow, UserRow
 
 
 def _forget_elsewhere(**what: Any) -> None:
@@ -33,6 +35,11 @@ def holds_source(db: Session, source: str) -> bool:
             select(or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow))))
         )
     )
+
+
+def profiler_holds_source(source: str) -> bool:
+    """A site may have brought no places, only users who corrected a profile or joined a study."""
+    return bool(answer(ask("profiler", "GET", f"/internal/sources/{quote(source)}", SERVICE))["held"])
 
 
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
@@ -52,6 +59,7 @@ def remove_place(run: Run) -> dict[str, Any]:
 def remove_source(run: Run) -> dict[str, Any]:
     db, source = run.db, run.job.options["source"]
     forget_schedules(db, source)
+    drop_unsent(db, UnsentCorrectionRow.user_id.startswith(f"{source}:", autoescape=True))
     _forget_elsewhere(source=source)
     removed = remove_places(db, PlaceRow.source == source)
     remove_pairs(db, PairRow.source == source)
@@ -65,8 +73,9 @@ def remove_source(run: Run) -> dict[str, Any]:
 
 def erase_user(run: Run) -> dict[str, Any]:
     user_id = run.job.options["user"]
-    _forget_elsewhere(user=user_id)
     run.db.get(UserRow, user_id, with_for_update=True)
+    drop_unsent(run.db, UnsentCorrectionRow.user_id == user_id)
+    _forget_elsewhere(user=user_id)
     remove_ratings(run.db, RatingRow.user_id == user_id)
     erased = run.db.scalar(delete(UserRow).where(UserRow.id == user_id).returning(UserRow.id))
     run.job.options = {}

@@ -62,6 +62,14 @@ def _link(table: str, primary_key: bool = False) -> Mapped[str]:
     return mapped_column(ForeignKey(f"places.{table}.id", ondelete="CASCADE"), primary_key=primary_key)
 
 
+class UnsentCorrectionRow(Table):
+    __tablename__ = "unsent_corrections"
+    __table_args__ = ({"schema": "places"},)
+
+    user_id: Mapped[str] = _link("users", primary_key=True)
+    correction: Mapped[dict[str, Any]]
+
+
 class RatingRow(Table):
     __tablename__ = "ratings"
     __table_args__ = (Index("ratings_by_place", "place_id", "number"), {"schema": "places"})

@@ -1,20 +1,25 @@
 """The routes for a user's own data."""
 
+from urllib.parse import quote
+
 from pydantic import Field
 from sqlalchemy import select
 
-from ..common.callers import caller
+from ..common.callers import SERVICE, caller
+from ..common.corrections import ProfilerData
 from ..common.database import transaction
 from ..common.factors import Factors, Prediction
 from ..common.jobs import Job, start_job
-from ..common.problems import Problem
+from ..common.peers import ask
+from ..common.problems import Problem, answer
 from ..common.schemas import Input, Output, Storable
 from ..common.web import routes
 from .catalogue import find_place
 from .cognition.pairs import Cognition, Pair, cognition_of
+from .corrections import send_corrections, try_sending
 from .profiles import StoredProfile, find_profile, save_adjustment, save_prediction
 from .ratings import HIGHEST, LOWEST, remove_ratings, save_ratings
-from .tables import PairRow, RatingRow, UserRow
+from .tables import PairRow, RatingRow, UnsentCorrectionRow, UserRow
 from .users import UserPath
 
 api = routes("Users")
@@ -38,7 +43,7 @@ class Rating(Output):
     rating: float
 
 
-class UserData(Output):
+class UserData(ProfilerData):
     user: str
     profile: StoredProfile | None
     cognition: Cognition
@@ -59,7 +64,9 @@ def get_profile(path: UserPath) -> StoredProfile:
 def adjust_profile(path: UserPath, body: Adjustment) -> StoredProfile:
     """Store the factors as the user adjusted them"""
     with transaction() as db:
-        return save_adjustment(db, path.user_id(), body.factors)
+        profile = save_adjustment(db, path.user_id(), body.factors)
+    try_sending(profile.user)
+    return profile
 
 
 @internal_api.put("/users/<user>/prediction")
@@ -91,11 +98,15 @@ def export_user(path: UserPath) -> UserData:
     """Export everything that is stored about a user"""
     user_id = path.user_id()
     with transaction() as db:
-        if not db.get(UserRow, user_id):
+        send_corrections(db, UnsentCorrectionRow.user_id == user_id)
+    profiled = ProfilerData(**answer(ask("profiler", "GET", f"/internal/users/{quote(user_id)}", SERVICE)))
+    with transaction() as db:
+        if not db.get(UserRow, user_id) and not profiled.studies:
             raise Problem(404, f'There is no user "{path.user}".')
         ratings = db.scalars(select(RatingRow).where(RatingRow.user_id == user_id).order_by(RatingRow.number))
         pairs = db.scalars(select(PairRow).where(PairRow.user_id == user_id).order_by(PairRow.id))
         return UserData(
+            **dict(profiled),
             user=user_id,
             profile=find_profile(db, user_id),
             cognition=cognition_of(db, user_id),

@@ -3,8 +3,11 @@
 from ..common.broker import Call, check_redis
 from ..common.settings import settings
 from ..common.web import App, service_app
-from . import removal
+from . import removal, user_routes
+from .corrections import routes as correction_routes
 from .routes import api
+from .study import routes as study_routes
+from .study import steps
 
 
 def _ready() -> None:
@@ -13,4 +16,15 @@ def _ready() -> None:
 
 
 def create_app() -> App:
-    return service_app("profiler", _ready, api, removal.internal_api)
+    return service_app(
+        "profiler",
+        _ready,
+        api,
+        removal.internal_api,
+        user_routes.internal_api,
+        correction_routes.operator_api,
+        correction_routes.internal_api,
+        study_routes.api,
+        study_routes.operator_api,
+        steps.api,
+    )

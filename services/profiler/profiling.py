@@ -8,14 +8,17 @@ from pydantic import Field
 
 from ..common.broker import Call
 from ..common.factors import FACTORS, Factors, Prediction
-from ..common.problems import Problem
+from ..common.problems import Invalid, Problem
 from ..common.schemas import Method, Output
+from ..common.uploads import Uploads, file_name
 from .aggregation import Aggregation, picture_weights
 from .distances import Distances
 from .explanations import Explanation, explain, margins, themes
 from .pictures import Pixels, read_pictures
 from .repeats import originals
 from .scored import Scored
+
+TRAVELLER_PICTURES = range(3, 8)
 
 
 class Picture(Output):
@@ -34,6 +37,14 @@ class Profile(Prediction):
     margins: Factors | None = Field(
         None, description="How far off each factor may be, either way, four times in five"
     )
+
+
+def named_files(uploads: Uploads, counts: range) -> list[tuple[str, IO[bytes]]]:
+    files = [(file_name(file) or f"Picture {rank}", file.stream) for rank, file in enumerate(uploads, 1)]
+    if len(files) not in counts:
+        names = f" ({', '.join(name for name, _ in files)})" if 0 < len(files) <= 10 else ""
+        raise Invalid(f"Send {counts[0]} to {counts[-1]} pictures; this request has {len(files)}{names}.")
+    return files
 
 
 def profile_files(

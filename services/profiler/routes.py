@@ -8,12 +8,13 @@ from ..common.broker import Call
 from ..common.callers import SERVICE, caller
 from ..common.factors import Factors, Prediction
 from ..common.peers import ask
-from ..common.problems import Invalid, answer
+from ..common.problems import answer
 from ..common.schemas import Input, Method, Name, Sentence
-from ..common.uploads import Uploads, file_name
+from ..common.uploads import Uploads
 from ..common.web import routes
 from .aggregation import Aggregation
-from .profiling import Profile, profile_files
+from .corrections.serving import calibrated
+from .profiling import TRAVELLER_PICTURES, Profile, named_files, profile_files
 
 api = routes("Profiles")
 
@@ -36,13 +37,14 @@ class TextForm(Input):
 @api.post("/profiles", responses={200: Profile})
 def profile_pictures(form: ProfileForm) -> Profile:
     """Make a traveller's profile from three to seven pictures, best first"""
-    return _store(_profile(form, range(3, 8), form.aggregation), form.user)
+    files = named_files(form.pictures, TRAVELLER_PICTURES)
+    return _store(calibrated(profile_files(files, form.aggregation, form.method)), form.user)
 
 
 @api.post("/profiles/collection", responses={200: Profile})
 def profile_collection(form: CollectionForm) -> Profile:
     """Make the profile of a place or an album from 1 to 64 pictures"""
-    return _profile(form, range(1, 65), "avg")
+    return profile_files(named_files(form.pictures, range(1, 65)), "avg", form.method)
 
 
 @api.post("/profiles/text", responses={200: Profile})
@@ -51,16 +53,6 @@ def profile_text(body: TextForm) -> Profile:
     meanings = Call("nlp.embed", [body.text]).result()
     scored = Call("profiler.score_texts", [body.text], meanings).result()
     return _store(Profile(factors=Factors.of(scored["factors"][0]), model=scored["model"]), body.user)
-
-
-def _profile(form: CollectionForm, counts: range, aggregation: Aggregation) -> Profile:
-    files = [
-        (file_name(file) or f"Picture {rank}", file.stream) for rank, file in enumerate(form.pictures, 1)
-    ]
-    if len(files) not in counts:
-        names = f" ({', '.join(name for name, _ in files)})" if 0 < len(files) <= 10 else ""
-        raise Invalid(f"Send {counts[0]} to {counts[-1]} pictures; this request has {len(files)}{names}.")
-    return profile_files(files, aggregation, form.method)
 
 
 def _store(profile: Profile, user: str) -> Profile:

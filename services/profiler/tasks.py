@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..common.arrays import Encoded
+from ..common.job_runner import serve_jobs
 from ..common.logs import log
 from ..common.workers import worker_app
+from .corrections import jobs as correction_jobs
 from .pictures import SIDE
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ def warm_up() -> None:
 
 
 app = worker_app("profiler", warm_up)
+serve_jobs(app, "profiler", correction_jobs.JOBS)
 
 
 @app.task(name="profiler.score_pictures")
