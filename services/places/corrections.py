@@ -14,7 +14,7 @@ from ..common.factors import Factors, Prediction
 from ..common.job_runner import Paused, Run
 from ..common.jobs import ensure_job
 from ..common.peers import ask
-from ..common.problems import Problem, Unavailable, answer
+from ..common.problems import Problem, answer
 from .tables import UnsentCorrectionRow
 
 _BATCH = 200
@@ -74,7 +74,7 @@ def send_all(run: Run) -> dict[str, Any]:
         while count := send_corrections(run.db, patience=3):
             run.save(0, {"sent": (sent := sent + count)})
             run.give_way()
-    except Unavailable as error:
+    except Problem as error:
         raise Paused from error
     return {"sent": sent}
 

@@ -63,7 +63,7 @@ Kind = Literal["agreement", "checkboxes", "sliders", "choice", "text"]
 _KINDS: dict[str, Kind] = {"q06": "checkboxes", "q07": "sliders", "q12": "text"}
 
 
-class Choice(Output):
+class AnswerChoice(Output):
     value: int | str
     label: str
     description: str = ""
@@ -74,15 +74,15 @@ class Question(Output):
     text: str
     kind: Kind
     required: bool
-    choices: list[Choice]
+    choices: list[AnswerChoice]
 
 
-def _choices(kind: Kind, annotation: Any) -> list[Choice]:
+def _choices(kind: Kind, annotation: Any) -> list[AnswerChoice]:
     if kind == "agreement":
-        return [Choice(value=level, label=label) for level, label in enumerate(AGREEMENT)]
+        return [AnswerChoice(value=level, label=label) for level, label in enumerate(AGREEMENT)]
     if kind in ("checkboxes", "sliders"):
-        return [Choice(value=name, label=TITLES[name], description=MEANINGS[name]) for name in FACTORS]
-    return [Choice(value=value, label=value.capitalize()) for value in get_args(annotation)]
+        return [AnswerChoice(value=name, label=TITLES[name], description=MEANINGS[name]) for name in FACTORS]
+    return [AnswerChoice(value=value, label=value.capitalize()) for value in get_args(annotation)]
 
 
 QUESTIONS = [
