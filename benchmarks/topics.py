@@ -66,7 +66,7 @@ def bertopic(texts: list[str], seed: int, encoder: Any = None, vectors: Any = No
     """Its defaults, but with a seed, our tokens, and both our stop words and scikit-learn's."""
     from bertopic import BERTopic
 
-    stop = stop_words("en") | ENGLISH_STOP_WORDS | {"ll", "ve", "re"}
+    stop = stop_words("en") | ENGLISH_STOP_WORDS | {"ll", "ve", "re", "st", "nd", "rd", "th"}
 
     def analyse(text: str) -> list[str]:
         return [word for word in words_of(text) if word not in stop and len(word) > 1 and "'" not in word]

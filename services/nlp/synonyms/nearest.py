@@ -16,6 +16,8 @@ SAMPLE = 3000
 """The words whose pairs, 4.5 million, stand for all pairs."""
 BINS = 40
 MOST_WORDS = 40_000
+ENGLISH_WORDS = 20_000
+"""About as many as BERT has."""
 
 
 def whole_words(tokenizer: Tokenizer) -> list[str]:
@@ -26,14 +28,14 @@ def whole_words(tokenizer: Tokenizer) -> list[str]:
     english = [word for word in commonest("en") if word.isascii() and word.isalpha() and len(word) > 2]
     pieces = tokenizer.get_vocab()
     if not isinstance(tokenizer.model, WordPiece) or len(pieces) > 2 * MOST_WORDS:
-        return english
+        return english[:ENGLISH_WORDS]
     own = dict.fromkeys(piece.lower() for piece in sorted(pieces, key=pieces.__getitem__) if piece.isalpha())
     known = set(english)
     # A piece that starts words, such as "accomm", looks like a word; if it is none, it starts a longer one.
     stems = {word[:end] for word in known | set(own) for end in range(len(word))} - known
     rare = [word for word in own if word not in known and word not in stems and len(word) > 2]
     words = [*(word for word in english if word in own), *rare][:MOST_WORDS]
-    return words if len(words) > 1 else english
+    return words if len(words) > 1 else english[:ENGLISH_WORDS]
 
 
 @dataclass(frozen=True)

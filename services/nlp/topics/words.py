@@ -27,7 +27,7 @@ _WORD = regex.compile(
 )
 _ASCII_WORD = regex.compile(r"[a-z]+(?:'t\b)?", regex.ASCII)
 _HAN = regex.compile(r"\p{Han}+")
-_NEVER_A_SUBJECT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]|\p{Hiragana}+|\w+'t|ll|ve|re")
+_NEVER_A_SUBJECT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]|\p{Hiragana}+|\w+'t|ll|ve|re|st|nd|rd|th")
 
 
 @cache
