@@ -104,7 +104,7 @@ def end_to_end(texts: list[str]) -> None:
     reader = models.Transformer(
         str(SENTENCE_ENCODER.path("config.json").parent), max_seq_length=SENTENCE_WINDOW
     )
-    encoder = SentenceTransformer(modules=[reader, models.Pooling(reader.get_word_embedding_dimension())])
+    encoder = SentenceTransformer(modules=[reader, models.Pooling(reader.get_embedding_dimension())])
     report(f"BERTopic, first {SENTENCE_WINDOW} tokens", lambda: bertopic(texts, 0, encoder), texts)
 
 
