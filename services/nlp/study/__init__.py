@@ -1,0 +1,1 @@
+"""The TourBERT paper's user study: people rate clusters of photos that two encoders made."""
