@@ -44,13 +44,17 @@ def require_charts() -> None:
         raise Problem(409, 'An HTML report needs the "report" extra: install Roamkin as roamkin[report].')
 
 
-def write_html(path: Path, title: str, sections: Sequence[Section]) -> None:
+def chart_script() -> str:
+    """The JavaScript that defines `vegaEmbed`."""
     import altair
     import vl_convert
 
     version = ".".join(altair.VEGALITE_VERSION.split(".")[:2])
-    script = vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
+    return vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
+
+
+def write_html(path: Path, title: str, sections: Sequence[Section]) -> None:
     template = files(__package__).joinpath("report.html").read_text("utf-8")
     page = Environment(autoescape=True).from_string(template)
-    path.write_text(page.render(title=title, sections=sections, script=script), "utf-8")
+    path.write_text(page.render(title=title, sections=sections, script=chart_script()), "utf-8")
     messages.print(f"Wrote {path}.")

@@ -1,0 +1,1 @@
+"""Comparing encoders on the TourBERT paper's tasks."""
