@@ -9,11 +9,14 @@ from ..common.problems import Problem
 from . import (
     calibration,
     catalogue,
+    cluster_study,
     crawl,
     importing,
     jobs,
     keys,
     models,
+    nlp_report,
+    pretraining,
     profile,
     recommender,
     study,
@@ -41,9 +44,12 @@ app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(models.models, name="models")
+study.study.add_typer(cluster_study.clusters, name="clusters")
 app.add_typer(study.study, name="study")
 training.train.command("calibration")(calibration.train_calibration)
 training.train.command("places")(recommender.train_places)
+training.train.command("encoder")(pretraining.train_encoder)
+training.evaluate.command("nlp")(nlp_report.evaluate_nlp)
 training.evaluate.command("places")(recommender.evaluate_places)
 app.add_typer(training.train, name="train")
 app.add_typer(training.evaluate, name="evaluate")

@@ -18,7 +18,7 @@ OWNERS = {
         *("users", "pairs", "network"),
         *("recommendations", "predictions", "evaluations", "refits"),
     ],
-    "nlp": ["text", "reviews", "places/<place>/opinions", "places/<place>/topics"],
+    "nlp": ["cluster-studies", "text", "reviews", "places/<place>/opinions", "places/<place>/topics"],
 }
 _RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
 

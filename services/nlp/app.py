@@ -4,7 +4,10 @@ from ..common.broker import Call
 from ..common.database import check_database
 from ..common.web import App, service_app
 from .encoders import routes as encoder_routes
+from .pretraining import routes as pretraining_routes
 from .reviews import routes as review_routes
+from .study import operator_routes as study_routes
+from .study import participant_routes
 from .synonyms import routes as synonym_routes
 from .topics import routes as topic_routes
 
@@ -20,8 +23,11 @@ def create_app() -> App:
         _ready,
         encoder_routes.api,
         encoder_routes.operator_api,
+        pretraining_routes.operator_api,
         review_routes.api,
         review_routes.internal_api,
+        study_routes.operator_api,
+        participant_routes.api,
         topic_routes.api,
         synonym_routes.api,
     )

@@ -9,10 +9,14 @@ from ..common.job_runner import Handler, serve_jobs
 from ..common.workers import worker_app
 from .encoders.choice import review_encoder
 from .encoders.switching import switch_encoder
+from .pretraining.job import train_encoder
+from .study.clustering import cluster_photos
 from .topics.finding import topics_of_reviews, topics_of_texts
 
 JOBS: dict[str, Handler] = {
     "nlp.switch_encoder": switch_encoder,
+    "nlp.train_encoder": train_encoder,
+    "nlp.cluster_photos": cluster_photos,
     "nlp.text_topics": topics_of_texts,
     "nlp.review_topics": topics_of_reviews,
 }

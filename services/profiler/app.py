@@ -3,7 +3,7 @@
 from ..common.broker import Call, check_redis
 from ..common.settings import settings
 from ..common.web import App, service_app
-from . import removal, user_routes
+from . import removal, thumbnails, user_routes
 from .corrections import routes as correction_routes
 from .routes import api
 from .study import routes as study_routes
@@ -21,6 +21,7 @@ def create_app() -> App:
         _ready,
         api,
         removal.internal_api,
+        thumbnails.internal_api,
         user_routes.internal_api,
         correction_routes.operator_api,
         correction_routes.internal_api,

@@ -4,6 +4,7 @@ from ...common.callers import caller
 from ...common.database import transaction
 from ...common.reviews import Forgetting, ReviewBatch, ReviewCounts
 from ...common.web import routes
+from ..study.studies import forget_ratings
 from .storing import ReviewQuery, Reviews, forget_reviews, list_reviews, store_reviews
 
 api = routes("Reviews")
@@ -27,4 +28,5 @@ def post_reviews(body: ReviewBatch) -> ReviewCounts:
 def forget(body: Forgetting) -> tuple[str, int]:
     with transaction() as db:
         forget_reviews(db, body)
+        forget_ratings(db, body)
     return "", 204
