@@ -58,7 +58,7 @@ def evaluate_nlp(
     from ..nlp.evaluation.labelled import read_labelled
 
     tables = [(path, tested) for path, tested in ((reviews, test), (halves, None)) if path]
-    labelled = [read_labelled(path, tested, sample, chosen) for path, tested in tables]
+    labelled = [read_labelled(*table, sample, {} if at else chosen) for at, table in enumerate(tables)]
     tagged = sample_photos(photos, tags, photo_sample, chosen) if photos else {}
     folders = {name: folder_named(name) for name in encoders}
 

@@ -61,7 +61,7 @@ def roc_chart(findings: Sequence[Findings], task: int, labels: Sequence[str]) ->
             alt.Column("class:N", title=None),
         )
     )
-    return _spec(curves.properties(width=290, height=250))
+    return _spec(curves.properties(width=315, height=250))
 
 
 def photo_chart(photos: Sequence[Photo], points: Matrix) -> Spec:
@@ -94,8 +94,12 @@ def topic_board(topics: Topics, colour: str) -> Spec:
             for number, one in enumerate(topics.topics, 1)
         ]
     ).encode(
-        alt.X("x:Q", title="First principal component").scale(padding=40, nice=False).axis(labels=False),
-        alt.Y("y:Q", title="Second principal component").scale(padding=40, nice=False).axis(labels=False),
+        alt.X("x:Q", title="First principal component")
+        .scale(padding=40, nice=False)
+        .axis(labels=False, tickCount=4),
+        alt.Y("y:Q", title="Second principal component")
+        .scale(padding=40, nice=False)
+        .axis(labels=False, tickCount=4),
         tooltip=["topic:O", "size:Q", "words:N"],
     )
     bubbles = centres.mark_circle(color=colour, stroke="white", cursor="pointer").encode(
@@ -120,13 +124,13 @@ def topic_board(topics: Topics, colour: str) -> Spec:
             alt.Y("word:N", title=None, sort=alt.EncodingSortField("rank", "min")).axis(
                 labelFontSize=13, minExtent=110, labelLimit=104
             ),
-            alt.Color("in:N", title=None).scale(
+            alt.Color("in:N", title=None, legend=alt.Legend(orient="bottom-right")).scale(
                 domain=["This topic", "All texts"], range=[colour, "#d8d3c6"]
             ),
             tooltip=["word:N", "in:N", "count:Q"],
         )
     )
-    sides = (bubbles + numbers).properties(width=480, height=360), bars.properties(width=360, height=360)
+    sides = (bubbles + numbers).properties(width=520, height=360), bars.properties(width=360, height=360)
     return _spec(alt.hconcat(*sides, spacing=20).add_params(chosen))
 
 

@@ -76,7 +76,16 @@ def _umap(vectors: Matrix) -> Matrix:
     from umap.umap_ import UMAP
 
     neighbours = int(np.clip(len(vectors) // 4, 2, 15))
-    umap = UMAP(neighbours, metric="cosine", min_dist=0.8, n_epochs=200, init="pca", random_state=0, n_jobs=1, compatibility_layout=True)
+    umap = UMAP(
+        neighbours,
+        metric="cosine",
+        min_dist=0.8,
+        n_epochs=200,
+        init="pca",
+        random_state=0,
+        n_jobs=1,
+        compatibility_layout=True,
+    )
     points = np.nan_to_num(umap.fit_transform(vectors))
     scaled: Matrix = (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     return scaled

@@ -15,6 +15,7 @@ from ..sentiment.scale import LABELS, class_of
 HEADINGS = {"text": TEXT_HEADINGS, "label": ("sentiment", "polarity"), "stars": ("rating", "score")}
 TEST_SHARE = 0.25
 FEWEST_TO_FIT = 3
+_UNKNOWN = ("", "n/a", "na", "nan", "null")
 _LABELS = dict(zip((*LABELS, "-1", "0", "1"), (0, 1, 2, 0, 1, 2), strict=True))
 
 
@@ -69,7 +70,8 @@ def _shuffled(path: Path, chosen: Mapping[str, str]) -> list[tuple[str, int]]:
     if not (fields := [name for name in ("label", "stars") if name in table.headings]):
         raise Invalid(f'{path.name} has no column "stars" or "label". Name one with --column stars=HEADING.')
     field = "stars" if chosen.get("stars") else fields[0]
-    rows = [row for row in table.rows if not row.fault and {"text", field} <= row.fields.keys()]
+    whole = (row for row in table.rows if not row.fault and "text" in row.fields)
+    rows = [row for row in whole if row.fields.get(field, "").lower() not in _UNKNOWN]
     labels = {"0": 0, "1": 2} if {row.fields[field] for row in rows} == {"0", "1"} else _LABELS
     distinct = {
         row.fields["text"].casefold(): (
