@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from ..common.problems import Problem
 from .client import Client, segment, upload
+from .encoder_folders import name_for_server
 from .options import assignments
 from .photo_folders import TagsFile, sample_photos
 from .terminal import AsJson, messages, output, plain, print_json
@@ -22,7 +23,7 @@ PHOTOS_IN_A_REQUEST = 4  # Each may be 50 MB, and a request 200.
 @clusters.command()
 def create(
     photos: Annotated[Path, Argument(exists=True, file_okay=False, help="A folder of photos.")],
-    encoders: Annotated[tuple[str, str], Argument(help="Two names on the hub, or ids in the register.")],
+    encoders: Annotated[tuple[str, str], Argument(help="Two hub names, folders or encoders' ids.")],
     title: Annotated[str, Option(help="What participants see.")] = "How alike are these photos?",
     tags: TagsFile = None,
     column: Annotated[list[str] | None, Option(help="FIELD=HEADING, for file or tags.")] = None,
@@ -33,7 +34,8 @@ def create(
     """Cluster photos with both encoders and open the study. Prints its id."""
     chosen = list(sample_photos(photos, tags, sample, assignments("--column", column)).items())
     client = Client.find()
-    study = {"title": title, "encoders": encoders, "clusters": count, "method": method}
+    names = [name_for_server(client, name) for name in encoders]
+    study = {"title": title, "encoders": names, "clusters": count, "method": method}
     path = _path(client.call("POST", "/cluster-studies", json=study)["id"])
     try:
         starts = range(0, len(chosen), PHOTOS_IN_A_REQUEST)

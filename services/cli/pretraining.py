@@ -7,6 +7,7 @@ from rich.table import Table
 from typer import Argument, BadParameter, Option
 
 from .client import Client, upload
+from .encoder_folders import name_for_server
 from .models import export_model
 from .options import assignments
 from .terminal import AsJson, messages, output, plain, print_json
@@ -27,7 +28,7 @@ def train_encoder(
     source: Annotated[list[str] | None, Option(help="Only reviews from this source.")] = None,
     name: Annotated[str | None, Option(help="What the register calls the result.")] = None,
     checkpoint: Annotated[
-        str | None, Option("--from", help="Go on from this BERT: a name on the hub, or an encoder's id.")
+        str | None, Option("--from", help="Go on from this BERT: a hub name, a folder or an encoder's id.")
     ] = None,
     method: Annotated[str, Option(help="paper: BERT-base, a million steps of 256.")] = "default",
     size: Annotated[str | None, Option(help="tiny (the default), mini, small, medium or base.")] = None,
@@ -43,9 +44,10 @@ def train_encoder(
     headings = assignments("--column", column)
     if headings.keys() - {"text"}:
         raise BadParameter("the only field is text.", param_hint="--column")
+    client = Client.find()
     recipe = {
         "name": name,
-        "checkpoint": checkpoint,
+        "checkpoint": checkpoint and name_for_server(client, checkpoint),
         "method": method,
         "size": size,
         "vocabulary": vocabulary,
@@ -62,7 +64,6 @@ def train_encoder(
     form += [(field, value) for field, values in filters.items() for value in values or []]
     if corpus:
         form.append(("file", upload(corpus)))
-    client = Client.find()
     job = client.call("POST", "/text/encoder/pretraining", fields=form)
     messages.print(f"It goes on if you leave. To stop it: roamkin jobs cancel {job['id']}")
     result = client.follow(job, "Pretraining")

@@ -2,6 +2,8 @@ import csv
 import json
 
 import pytest
+from roamkin.cli.client import Client
+from roamkin.cli.encoder_folders import name_for_server
 from roamkin.cli.photo_folders import sample_photos
 from roamkin.common.problems import Invalid
 from roamkin.nlp.study.design import PairedTest, paired_test, rotation
@@ -54,12 +56,11 @@ def test_rows_that_tag_one_photo_are_joined_and_a_missing_photo_is_named(tmp_pat
 
 @pytest.fixture(scope="module")
 def encoders(api, tmp_path_factory):
-    made = []
-    for seed, name in enumerate(("=first", "second")):
-        made.append(api.post("/text/encoder/uploads", name=name)["id"])
-        for file in tourbert_layout(tmp_path_factory.mktemp("encoder"), seed).iterdir():
-            form = {"name": file.name, "file": (file.name, file.read_bytes())}
-            api.call("PUT", f"/text/encoder/uploads/{made[-1]}", fields=form)
+    folder, client = tmp_path_factory.mktemp("encoders"), Client(api.url, api.key)
+    made = [
+        name_for_server(client, str(tourbert_layout(folder / name, seed)))
+        for seed, name in enumerate(("=first", "second"))
+    ]
     yield made
     for model in made:
         api.call("DELETE", f"/models/{model}")
