@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from ...common.arrays import Matrix
 from ...common.schemas import Method
@@ -86,6 +87,7 @@ def _umap(vectors: Matrix) -> Matrix:
         n_jobs=1,
         compatibility_layout=True,
     )
-    points = np.nan_to_num(umap.fit_transform(vectors))
+    with threadpool_limits(1, "openmp"):  # numba changes the count of threads, which torch shares.
+        points = np.nan_to_num(umap.fit_transform(vectors))
     scaled: Matrix = (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     return scaled
