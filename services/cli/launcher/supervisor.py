@@ -61,7 +61,9 @@ class Supervisor:
                 stdout=log,
                 stderr=log,
                 pass_fds=child.sockets,
-                start_new_session=True,  # Ctrl-C reaches only the launcher, which stops things in order.
+                # Ctrl-C reaches only the launcher, which stops things in order. In sessions of their own,
+                # Linux's autogroups would give each child an equal share of the cores, whatever its niceness.
+                process_group=0,
             )
         child.started = time.monotonic()
         write_json(self._register, self._running())
