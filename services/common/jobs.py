@@ -5,14 +5,14 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 from sqlalchemy import BigInteger, ColumnElement, Identity, Index, Text, delete, func, select, update
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from .broker import Lane, send
 from .database import Table, transaction
 from .logs import request_id
-from .paging import Page, Paging, Serial
+from .paging import Page, Paging
 from .problems import Problem, Unavailable
 from .schemas import Output
 from .stored_files import FilePartRow, drop_files
@@ -22,7 +22,6 @@ UNFINISHED = ("queued", "running")
 RESUMABLE_FOR = timedelta(days=7)
 _NEVER_CANCELLED = ("remove", "erase")
 """Stopped half way, these would leave one service holding what another has forgotten."""
-_NUMBER = TypeAdapter[int](Serial)
 
 
 class JobRow(Table):
@@ -159,9 +158,6 @@ def find_job(job_id: str, owner: str | None = None) -> Job:
 
 
 def newest_jobs(paging: Paging) -> Jobs:
-    query = select(JobRow).order_by(JobRow.number.desc()).limit(paging.limit + 1)
-    if (before := paging.position(_NUMBER)) is not None:
-        query = query.where(JobRow.number < before)
     with transaction() as db:
-        rows, cursor = paging.cut(db.scalars(query).all(), lambda row: row.number)
+        rows, cursor = paging.newest(db, select(JobRow), JobRow.number)
         return Jobs(items=[Job.model_validate(row) for row in rows], next=cursor)

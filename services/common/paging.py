@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import Field, TypeAdapter
+from sqlalchemy import Select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from .problems import Invalid
 from .schemas import Input, Output
@@ -32,6 +34,15 @@ class Paging(Input):
             return shape.validate_json(base64.urlsafe_b64decode(self.cursor + "=="))
         except ValueError:
             raise Invalid(_BAD_CURSOR) from None
+
+    def newest(
+        self, db: Session, query: Select[Row], number: InstrumentedAttribute[int]
+    ) -> tuple[Sequence[Row], str | None]:
+        """A page of a table's rows, by falling serial number."""
+        if (before := self.position(TypeAdapter[int](Serial))) is not None:
+            query = query.where(number < before)
+        rows = db.scalars(query.order_by(number.desc()).limit(self.limit + 1)).all()
+        return self.cut(rows, lambda row: getattr(row, number.key))
 
     def cut(self, rows: Sequence[Row], position: Callable[[Row], Any]) -> tuple[Sequence[Row], str | None]:
         """Split `limit + 1` fetched rows into a page and the cursor that follows its last row."""

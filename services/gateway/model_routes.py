@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from flask import Response
-from pydantic import AfterValidator, Field, TypeAdapter
+from pydantic import AfterValidator, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ..common.database import transaction
 from ..common.jobs import Job, add_job, wake
-from ..common.paging import Page, Paging, Serial
+from ..common.paging import Page, Paging
 from ..common.problems import Problem
 from ..common.schemas import IdPath, Input, Output, Storable
 from ..common.stored_files import file_sizes, get_part
@@ -71,13 +71,9 @@ class Change(Output):
 @operator_api.get("/models", responses={200: Versions})
 def get_models(query: VersionQuery) -> Versions:
     """List the models trained or chosen here, newest first"""
-    newest = select(VersionRow).order_by(VersionRow.number.desc()).limit(query.limit + 1)
-    if query.slot:
-        newest = newest.where(VersionRow.slot == query.slot)
-    if (before := query.position(TypeAdapter[int](Serial))) is not None:
-        newest = newest.where(VersionRow.number < before)
+    wanted = select(VersionRow).where(VersionRow.slot.in_([query.slot] if query.slot else SLOTS))
     with transaction() as db:
-        rows, cursor = query.cut(db.scalars(newest).all(), lambda row: row.number)
+        rows, cursor = query.newest(db, wanted, VersionRow.number)
         return Versions(items=[Version.model_validate(row) for row in rows], next=cursor)
 
 

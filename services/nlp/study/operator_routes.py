@@ -4,13 +4,13 @@ from datetime import datetime
 from typing import Annotated
 
 from flask import Response
-from pydantic import Field, StringConstraints, TypeAdapter, field_validator
+from pydantic import Field, StringConstraints, field_validator
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ...common.database import transaction
 from ...common.jobs import UNFINISHED, Job, JobRow, add_job, cancel_jobs, wake
-from ...common.paging import Page, Paging, Serial
+from ...common.paging import Page, Paging
 from ...common.problems import Invalid, Problem
 from ...common.schemas import IdPath, Input, Method, Name, Output, Storable
 from ...common.thumbnails import MOST_PICTURES
@@ -82,11 +82,8 @@ def create_cluster_study(body: NewClusterStudy) -> tuple[ClusterStudy, int]:
 @operator_api.get("/cluster-studies", responses={200: ClusterStudies})
 def list_cluster_studies(query: Paging) -> ClusterStudies:
     """List the cluster studies, newest first"""
-    newest = select(ClusterStudyRow).order_by(ClusterStudyRow.number.desc()).limit(query.limit + 1)
-    if (before := query.position(TypeAdapter[int](Serial))) is not None:
-        newest = newest.where(ClusterStudyRow.number < before)
     with transaction() as db:
-        rows, cursor = query.cut(db.scalars(newest).all(), lambda row: row.number)
+        rows, cursor = query.newest(db, select(ClusterStudyRow), ClusterStudyRow.number)
         return ClusterStudies(items=[ClusterStudy.model_validate(row) for row in rows], next=cursor)
 
 

@@ -1,6 +1,6 @@
 """The routes for look-alikes, pairs and neighbours."""
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 from sqlalchemy import select
 
 from ...common.callers import caller
@@ -81,11 +81,9 @@ def post_pair(body: Choice) -> RecordedPair:
 @api.get("/users/<user>/pairs", responses={200: Pairs})
 def get_pairs(path: UserPath, query: Paging) -> Pairs:
     """List a user's pairs, newest first"""
-    theirs = select(PairRow).where(PairRow.user_id == path.user_id()).order_by(PairRow.id.desc())
-    if (before := query.position(TypeAdapter[int](Serial))) is not None:
-        theirs = theirs.where(PairRow.id < before)
+    theirs = select(PairRow).where(PairRow.user_id == path.user_id())
     with transaction() as db:
-        rows, cursor = query.cut(db.scalars(theirs.limit(query.limit + 1)).all(), lambda row: row.id)
+        rows, cursor = query.newest(db, theirs, PairRow.id)
         return Pairs(items=[Pair.model_validate(row) for row in rows], next=cursor)
 
 

@@ -4,12 +4,12 @@ from datetime import datetime
 from typing import Annotated
 
 from flask import Response
-from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic import Field, StringConstraints
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ...common.database import transaction
-from ...common.paging import Page, Paging, Serial
+from ...common.paging import Page, Paging
 from ...common.problems import Problem
 from ...common.schemas import IdPath, Input, Method, Name, Output, Storable
 from ...common.web import routes
@@ -75,11 +75,8 @@ def create_study(body: NewStudy) -> tuple[ProfileStudy, int]:
 @operator_api.get("/studies", responses={200: ProfileStudies})
 def get_studies(query: Paging) -> ProfileStudies:
     """List the profile studies, newest first"""
-    newest = select(StudyRow).order_by(StudyRow.number.desc()).limit(query.limit + 1)
-    if (before := query.position(TypeAdapter[int](Serial))) is not None:
-        newest = newest.where(StudyRow.number < before)
     with transaction() as db:
-        rows, cursor = query.cut(db.scalars(newest).all(), lambda row: row.number)
+        rows, cursor = query.newest(db, select(StudyRow), StudyRow.number)
         return ProfileStudies(items=[ProfileStudy.model_validate(row) for row in rows], next=cursor)
 
 
