@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
 from .job_runner import Run
@@ -41,3 +42,21 @@ class JobProgress:
         elif now >= self._next_report:
             run.report(progress)
             self._next_report = now + REPORT_SECONDS
+
+
+class FileProgress:
+    """For a command that trains in its own process."""
+
+    def __init__(self, snapshot: Path, show: Callable[[float], object]) -> None:
+        self._file, self._show, self._saved = snapshot, show, time.monotonic()
+
+    def restore(self) -> bytes | None:
+        return self._file.read_bytes() if self._file.exists() else None
+
+    def report(self, share: float, snapshot: Callable[[], bytes]) -> None:
+        self._show(share)
+        if time.monotonic() - self._saved > 6 * SNAPSHOT_SECONDS:
+            draft = self._file.with_suffix(".draft")
+            draft.write_bytes(snapshot())
+            draft.replace(self._file)
+            self._saved = time.monotonic()

@@ -10,3 +10,5 @@ SENTENCE_ENCODER = HubModel(
 SENTENCE_WINDOW = 128
 """The length that the sentence encoder was trained on."""
 TOURBERT = HubModel("veroman/TourBERT", "8190141", ("config.json", "vocab.txt", "pytorch_model.bin"))
+SENTIMENT_ENCODER = SENTENCE_ENCODER
+"""What the shipped sentiment model's adapters were fitted on. Another revision needs a refit."""

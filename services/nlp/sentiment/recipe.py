@@ -1,17 +1,27 @@
 """How the shipped model is made from the corpora."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 
-from ...common.progress import Progress
+from ...common.progress import FileProgress, Progress
 from ...common.runtime import Runtime
 from ..encoders.backbone import Backbone
-from .corpora import Labelled
+from ..languages import language_of
+from ..models import SENTIMENT_ENCODER
+from ..sentences import sentences
+from .corpora import Labelled, all_labelled
 from .fitting import Example, add_adapters, fit, learned
+from .metrics import Calibration
 from .network import Network
+from .reading import Reader
+from .shipped import Mixing
+from .weights import ADAPTERS, MIXING
+from .wording import Wording, can_read
 
 RANK, FIRST_BLOCK, RATE = 64, 3, 5e-4
 SHOWINGS: dict[str, tuple[float, float, float, float, float]] = {
@@ -44,3 +54,31 @@ def fit_adapters(
     add_adapters(network, RANK, FIRST_BLOCK)
     fit(network, lessons(corpora), RATE, runtime, progress)
     return learned(network)
+
+
+def fit_mixing(reader: Reader, corpora: Sequence[Labelled]) -> Mixing:
+    """The wording model, and the calibrations, which are fitted on texts that neither model has seen."""
+    starred = [one for one in corpora if one.example.stars]
+    seen = [one for one in starred if one.part == "fit" and can_read(one.text, one.language)]
+    wording = Wording.fit([one.text for one in seen], [one.label for one in seen])
+    held = [one for one in starred if one.part == "tune"]
+    classes = np.array([one.label for one in held])
+    logits = np.array([reading.logits for reading in reader.read([sentences(one.text) for one in held])])
+    legible = np.array([can_read(one.text, language_of(one.text)) for one in held])
+    worded = wording.logits([one.text for one in held])
+    return Mixing(
+        wording,
+        Calibration.fit(classes, logits),
+        Calibration.fit(classes[legible], logits[legible], worded[legible]),
+    )
+
+
+def refit(folder: Path, out: Path, show: Callable[[float], object]) -> None:
+    corpora, runtime = all_labelled(folder), Runtime.best()
+    SENTIMENT_ENCODER.download()
+    encoder = SENTIMENT_ENCODER.path("config.json").parent
+    out.mkdir(parents=True, exist_ok=True)
+    snapshot = out / "snapshot"
+    save_file(fit_adapters(encoder, corpora, runtime, FileProgress(snapshot, show)), out / ADAPTERS)
+    fit_mixing(Reader(encoder, load_file(out / ADAPTERS), runtime), corpora).save(out / MIXING)
+    snapshot.unlink(missing_ok=True)

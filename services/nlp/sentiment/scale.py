@@ -1,6 +1,9 @@
 """The classes of sentiment and the aspects that a review can speak of."""
 
-from typing import Literal, get_args
+from collections.abc import Sequence
+from typing import Literal, Self, get_args
+
+from ...common.schemas import Output
 
 Label = Literal["negative", "neutral", "positive"]
 LABELS: tuple[Label, ...] = get_args(Label)
@@ -18,6 +21,18 @@ Aspect = Literal[
     "sights",
 ]
 ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+
+
+class Scores(Output):
+    """Probabilities."""
+
+    negative: float
+    neutral: float
+    positive: float
+
+    @classmethod
+    def of(cls, scores: Sequence[float]) -> Self:
+        return cls(**{label: round(score, 7) for label, score in zip(LABELS, scores, strict=True)})
 
 
 def class_of(stars: float) -> int:
