@@ -66,6 +66,23 @@ _add_command_about_places(
 
 
 @imports.command()
+def reviews(
+    file: File,
+    source: Source,
+    place_source: PlaceSource = "",
+    place: Annotated[str, Option(help="The id of the place, for rows that name none.")] = "",
+    date_order: Annotated[str, Option(help="dmy or mdy, where 01/02/2024 could be either.")] = "",
+    column: Column = None,
+    replace: Replace = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add or update reviews from a file of place and text. They are then analysed in the background."""
+    form = {"source": source, "place_source": place_source, "place": place, "date_order": date_order}
+    _import("reviews", file, form, column, replace, dry_run, as_json)
+
+
+@imports.command()
 def starter() -> None:
     """Load the starter catalogue, as the source "starter"."""
     client = Client.find()
@@ -114,6 +131,8 @@ def _print_counts(result: dict[str, Any]) -> None:
     counts = [f"{result[outcome]:,} {outcome}" for outcome in _OUTCOMES]
     counts += [f"{result['removed']:,} removed"] if result["removed"] else []
     output.print(f"{', '.join(counts)}, {result['rejected_count']:,} rejected.")
+    if "analysis" in result:
+        messages.print(f"They are being analysed; to watch: roamkin jobs follow {result['analysis']}")
 
 
 def _print_reading(result: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from . import (
     catalogue,
     cluster_study,
     crawl,
+    encoder,
     importing,
     jobs,
     keys,
@@ -19,6 +20,8 @@ from . import (
     pretraining,
     profile,
     recommender,
+    reviews,
+    sentiment,
     study,
     topics,
     training,
@@ -42,6 +45,9 @@ app.add_typer(catalogue.places, name="places")
 app.add_typer(catalogue.sources, name="sources")
 app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
+app.add_typer(reviews.reviews, name="reviews")
+app.command()(sentiment.sentiment)
+app.add_typer(encoder.encoder, name="encoder")
 app.add_typer(jobs.jobs, name="jobs")
 app.add_typer(models.models, name="models")
 study.study.add_typer(cluster_study.clusters, name="clusters")
@@ -50,6 +56,8 @@ training.train.command("calibration")(calibration.train_calibration)
 training.train.command("places")(recommender.train_places)
 training.train.command("encoder")(pretraining.train_encoder)
 training.evaluate.command("nlp")(nlp_report.evaluate_nlp)
+training.train.command("sentiment")(sentiment.train_sentiment)
+training.train.command("shipped-sentiment")(sentiment.train_shipped)
 training.evaluate.command("places")(recommender.evaluate_places)
 app.add_typer(training.train, name="train")
 app.add_typer(training.evaluate, name="evaluate")

@@ -6,9 +6,11 @@ from typing import Annotated, TypeVar
 
 from pydantic import Field
 
+from .callers import Caller
 from .ids import SourceName
 from .schemas import Input, Name, Output, Storable
 
+ANALYSIS_JOB = "nlp.analyse"
 REVIEW_BATCH = 500
 LONGEST_TEXT = 200_000
 Item = TypeVar("Item")
@@ -38,6 +40,42 @@ class ReviewCounts(Output):
     added: int
     updated: int
     unchanged: int
+
+
+class KeysWanted(Input):
+    """The body of `POST /internal/review-keys`, which lists a source's reviews a page at a time."""
+
+    source: SourceName
+    after: Storable
+
+
+class ReviewKey(Output):
+    id: str
+    user: str | None
+    place: str
+
+
+class ReviewKeys(Output):
+    items: list[ReviewKey]
+
+
+class QuotesWanted(Input):
+    """The body of `POST /internal/quotes`."""
+
+    caller: Caller
+    places: list[Storable]
+
+
+class Quote(Output):
+    text: str = Field(description="A sentence of the review, as it was written")
+    aspect: str
+    sentiment: str
+    review: str
+    date: datetime.date | None
+
+
+class Quotes(Output):
+    by_place: dict[str, Quote]
 
 
 class Forgetting(Input):

@@ -6,6 +6,7 @@ from ..common.web import App, service_app
 from .encoders import routes as encoder_routes
 from .pretraining import routes as pretraining_routes
 from .reviews import routes as review_routes
+from .sentiment import routes as sentiment_routes
 from .study import operator_routes as study_routes
 from .study import participant_routes
 from .synonyms import routes as synonym_routes
@@ -24,6 +25,8 @@ def create_app() -> App:
         encoder_routes.api,
         encoder_routes.operator_api,
         pretraining_routes.operator_api,
+        sentiment_routes.api,
+        sentiment_routes.operator_api,
         review_routes.api,
         review_routes.internal_api,
         study_routes.operator_api,

@@ -28,6 +28,7 @@ class ReviewRow(Table):
     stars: Mapped[float | None]
     date: Mapped[datetime.date | None]
     language: Mapped[str | None]
+    detected_language: Mapped[str | None]
     label: Mapped[int | None] = mapped_column(SmallInteger)
     scores: Mapped[list[float] | None] = mapped_column(ARRAY(REAL))
     sentiment_model: Mapped[str | None]

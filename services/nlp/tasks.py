@@ -5,15 +5,32 @@ from typing import Any
 
 from ..common.arrays import Encoded
 from ..common.database import transaction
-from ..common.job_runner import Handler, serve_jobs
+from ..common.job_runner import Handler, Run, serve_jobs
+from ..common.reviews import ANALYSIS_JOB
 from ..common.workers import worker_app
 from .encoders.choice import review_encoder
 from .encoders.switching import switch_encoder
 from .pretraining.job import train_encoder
+from .reviews.waiting import catch_up
 from .study.clustering import cluster_photos
 from .topics.finding import topics_of_reviews, topics_of_texts
 
+
+def analyse(run: Run) -> dict[str, Any]:
+    from .reviews import analysis
+
+    return analysis.analyse(run)
+
+
+def train_sentiment(run: Run) -> dict[str, Any]:
+    from .sentiment import training
+
+    return training.train_sentiment(run)
+
+
 JOBS: dict[str, Handler] = {
+    ANALYSIS_JOB: analyse,
+    "nlp.train_sentiment": train_sentiment,
     "nlp.switch_encoder": switch_encoder,
     "nlp.train_encoder": train_encoder,
     "nlp.cluster_photos": cluster_photos,
@@ -27,7 +44,9 @@ def warm_up() -> None:
     texts = ["A first text is slow."]
     with transaction() as db:
         version = review_encoder(db)
+        catch_up(db)
     embed(texts)
+    sentiment(texts)
     encode(texts, version.id)
 
 
@@ -54,3 +73,11 @@ def encode_vocabulary(version_id: str, start: int, end: int) -> dict[str, Any]:
     from .synonyms.embedding import encode_words
 
     return encode_words(version_id, start, end)
+
+
+@app.task(name="nlp.sentiment")
+def sentiment(texts: list[str]) -> list[tuple[list[float], str]]:
+    from .sentiment.trained import score, served
+
+    scored = score(texts, served())
+    return list(zip(scored.scores.tolist(), scored.models, strict=True))

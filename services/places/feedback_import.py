@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from ..common.ids import source_name, sourced_id
 from ..common.job_runner import Run
 from ..common.problems import Invalid
-from ..common.tables import Columns, read_table
+from ..common.tables import Columns, Table, read_table
 from .cognition.pairs import record_pair, relearn, remove_pairs
 from .import_steps import FileOptions, Findings, carry_out, uploaded
 from .place_cells import count, is_unknown, read_cell
@@ -23,8 +23,17 @@ from .recommending.predictions import fit_shrinkage
 from .tables import PairRow, PlaceRow, RatingRow
 from .users import hold_users
 
-_USER = ("user_id", "reviewer_id", "author_id", "customer_id", "member_id", "uid")
-_PLACE = ("place_id", "item", "item_id", "location_id", "business_id", "hotel_id", "restaurant_id", "poi_id")
+USER_HEADINGS = ("user_id", "reviewer_id", "author_id", "customer_id", "member_id", "uid")
+PLACE_HEADINGS = (
+    "place_id",
+    "item",
+    "item_id",
+    "location_id",
+    "business_id",
+    "hotel_id",
+    "restaurant_id",
+    "poi_id",
+)
 
 
 class FeedbackOptions(FileOptions):
@@ -36,14 +45,18 @@ class FeedbackOptions(FileOptions):
 
 
 class RatingOptions(FeedbackOptions):
-    headings: ClassVar = {"user": _USER, "place": _PLACE, "rating": ("stars", "score", "bubbles")}
+    headings: ClassVar = {
+        "user": USER_HEADINGS,
+        "place": PLACE_HEADINGS,
+        "rating": ("stars", "score", "bubbles"),
+    }
     required: ClassVar = ("user", "place", "rating")
 
 
 class PairOptions(FeedbackOptions):
     headings: ClassVar = {
-        "user": _USER,
-        "place": _PLACE,
+        "user": USER_HEADINGS,
+        "place": PLACE_HEADINGS,
         "similar_place": ("similar_place_id", "similar"),
         "changes": (),
     }
@@ -72,6 +85,7 @@ class PairLine:
 
 
 Line = TypeVar("Line", RatingLine, PairLine)
+Item = TypeVar("Item")
 
 
 def rating_line(cells: dict[str, str]) -> RatingLine:
@@ -97,15 +111,29 @@ def read_lines(
     parse: Callable[[dict[str, str]], Line],
 ) -> tuple[list[Line], Findings]:
     table = read_table(*file, Columns(options.headings, options.required, options.columns))
+    return read_rows(file[0], table, options, places, parse, lambda line: line.key())
+
+
+def read_rows(
+    name: str,
+    table: Table,
+    options: FeedbackOptions,
+    places: Container[str],
+    parse: Callable[[dict[str, str]], Item],
+    key: Callable[[Item], Hashable],
+) -> tuple[list[Item], Findings]:
+    """`parse` gets a row's cells, with our ids for its user and places."""
     findings = Findings(columns=table.headings, notes=list(table.notes))
-    _refuse_another_scale(file[0], [row.fields.get("rating", "") for row in table.rows])
-    lines: dict[tuple[str, ...], Line] = {}
+    _refuse_another_scale(
+        name, [row.fields.get("rating") or row.fields.get("stars", "") for row in table.rows]
+    )
+    lines: dict[Hashable, Item] = {}
     for row in table.rows:
         try:
             if row.fault:
                 raise ValueError(row.fault)
             line = parse(_with_our_ids(row.fields, options, places))
-            lines[line.key()] = line
+            lines[key(line)] = line
         except ValueError as error:
             findings.rejected.append({"line": row.line, "reason": str(error)})
     if repeats := len(table.rows) - len(findings.rejected) - len(lines):
@@ -126,7 +154,8 @@ def _with_our_ids(fields: dict[str, str], options: FeedbackOptions, places: Cont
     cells = {name: text for name, text in fields.items() if not is_unknown(name, text)}
     if missing := [name for name in options.required if name not in cells]:
         raise ValueError(f"it has no {missing[0]}")
-    cells["user"] = sourced_id(options.source, cells["user"].removeprefix(f"{options.source}:"))
+    if "user" in cells:
+        cells["user"] = sourced_id(options.source, cells["user"].removeprefix(f"{options.source}:"))
     source = options.place_source or options.source
     for name in cells.keys() & {"place", "similar_place"}:
         found = [
@@ -138,7 +167,7 @@ def _with_our_ids(fields: dict[str, str], options: FeedbackOptions, places: Cont
     return cells
 
 
-def _places(db: Session, options: FeedbackOptions) -> set[str]:
+def source_places(db: Session, options: FeedbackOptions) -> set[str]:
     source = options.place_source or options.source
     if ids := set(db.scalars(select(PlaceRow.id).where(PlaceRow.source == source))):
         return ids
@@ -153,7 +182,7 @@ def _not_among(keys: Iterable[tuple[str, ...]], *columns: Any) -> ColumnElement[
 
 def import_ratings(run: Run) -> dict[str, Any]:
     db, (file, options) = run.db, uploaded(run, RatingOptions)
-    lines, findings = read_lines(file, options, _places(db, options), rating_line)
+    lines, findings = read_lines(file, options, source_places(db, options), rating_line)
 
     def store(batch: Sequence[RatingLine]) -> Counter[str]:
         return save_ratings(db, {(line.user, line.place): line.rating for line in batch}, options.source)
@@ -170,7 +199,7 @@ def import_ratings(run: Run) -> dict[str, Any]:
 
 def import_pairs(run: Run) -> dict[str, Any]:
     db, (file, options) = run.db, uploaded(run, PairOptions)
-    lines, findings = read_lines(file, options, _places(db, options), pair_line)
+    lines, findings = read_lines(file, options, source_places(db, options), pair_line)
     key = (PairRow.user_id, PairRow.place_id, PairRow.similar_place_id)
 
     def store(batch: Sequence[PairLine]) -> Counter[str]:

@@ -5,6 +5,7 @@ from ..common.uploads import Upload, file_name
 from ..common.web import routes
 from .feedback_import import PairOptions, RatingOptions
 from .place_rows import ImportOptions
+from .review_import import ReviewOptions
 
 operator_api = routes("Imports", only="operator")
 
@@ -21,7 +22,11 @@ class PairsForm(PairOptions):
     file: Upload
 
 
-def _start(kind: str, form: ImportForm | RatingsForm | PairsForm) -> tuple[Job, int]:
+class ReviewsForm(ReviewOptions):
+    file: Upload
+
+
+def _start(kind: str, form: ImportForm | RatingsForm | PairsForm | ReviewsForm) -> tuple[Job, int]:
     options = form.model_dump(exclude={"file"}) | {"file_name": file_name(form.file) or "The file"}
     return start_job(kind, options, form.file.read()), 202
 
@@ -42,6 +47,12 @@ def import_ratings(form: RatingsForm) -> tuple[Job, int]:
 def import_pairs(form: PairsForm) -> tuple[Job, int]:
     """Add pairs from a file with the columns user, place and similar_place"""
     return _start("places.import_pairs", form)
+
+
+@operator_api.post("/imports/reviews", responses={202: Job})
+def import_reviews(form: ReviewsForm) -> tuple[Job, int]:
+    """Add or update reviews from a file with the columns place and text; a second job analyses them"""
+    return _start("places.import_reviews", form)
 
 
 @operator_api.post("/imports/starter", responses={202: Job})

@@ -20,33 +20,31 @@ from .crawl.schedules import forget_schedules
 from .ratings import remove_ratings
 from .tables import PairRow, PlaceRow, RatingRow, UnsentCorrectionRow, UserRow
 
+_OTHERS = ("nlp", "profiler")
 
-def _forget_elsewhere(**what: Any) -> None:
+
+def forget_elsewhere(**what: Any) -> None:
     try:
-        for service in ("nlp", "profiler"):
+        for service in _OTHERS:
             answer(ask(service, "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
     except Unavailable as error:
         raise Paused from error  # However long it takes, a removal is never given up.
 
 
 def holds_source(db: Session, source: str) -> bool:
-    return bool(
-        db.scalar(
-            select(or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow))))
-        )
+    """A site may have brought no places, only reviews, or users who corrected a profile or joined a study."""
+    here = or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow)))
+    return db.scalar(select(here)) or any(
+        answer(ask(service, "GET", f"/internal/sources/{quote(source)}", SERVICE))["held"]
+        for service in _OTHERS
     )
-
-
-def profiler_holds_source(source: str) -> bool:
-    """A site may have brought no places, only users who corrected a profile or joined a study."""
-    return bool(answer(ask("profiler", "GET", f"/internal/sources/{quote(source)}", SERVICE))["held"])
 
 
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
     doomed = select(PlaceRow.id).where(*which)
     ids = db.scalars(doomed.order_by(PlaceRow.id).with_for_update()).all()
     for start in range(0, len(ids), 1000):
-        _forget_elsewhere(places=ids[start : start + 1000])
+        forget_elsewhere(places=ids[start : start + 1000])
     remove_pairs(db, touching(doomed))
     db.execute(delete(PlaceRow).where(*which))
     return len(ids)
@@ -60,7 +58,7 @@ def remove_source(run: Run) -> dict[str, Any]:
     db, source = run.db, run.job.options["source"]
     forget_schedules(db, source)
     drop_unsent(db, UnsentCorrectionRow.user_id.startswith(f"{source}:", autoescape=True))
-    _forget_elsewhere(source=source)
+    forget_elsewhere(source=source)
     removed = remove_places(db, PlaceRow.source == source)
     remove_pairs(db, PairRow.source == source)
     remove_ratings(db, RatingRow.source == source)
@@ -75,7 +73,7 @@ def erase_user(run: Run) -> dict[str, Any]:
     user_id = run.job.options["user"]
     run.db.get(UserRow, user_id, with_for_update=True)
     drop_unsent(run.db, UnsentCorrectionRow.user_id == user_id)
-    _forget_elsewhere(user=user_id)
+    forget_elsewhere(user=user_id)
     remove_ratings(run.db, RatingRow.user_id == user_id)
     erased = run.db.scalar(delete(UserRow).where(UserRow.id == user_id).returning(UserRow.id))
     run.job.options = {}

@@ -12,7 +12,7 @@ from ..common.problems import Problem
 from ..common.schemas import IdPath, Input
 from ..common.web import routes
 from .catalogue import Filters, Place, Places, Search, Sources, find_place, list_sources, search_places
-from .removal import holds_source, profiler_holds_source
+from .removal import holds_source
 from .tables import PlaceRow
 
 api = routes("Places")
@@ -65,6 +65,6 @@ def delete_place(path: IdPath) -> tuple[Job, int]:
 def remove_source(path: SourcePath) -> tuple[Job, int]:
     """Purge a source: its places, and the ratings, pairs and reviews that came from it"""
     with transaction() as db:
-        if not (holds_source(db, path.source) or profiler_holds_source(path.source)):
+        if not holds_source(db, path.source):
             raise Problem(404, f'There is no source "{path.source}".')
     return start_job("places.remove_source", {"source": path.source}), 202

@@ -3,7 +3,7 @@
 import pytest
 from roamkin.common import job_runner
 from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, run_job
-from roamkin.common.jobs import JobRow, cancel_jobs
+from roamkin.common.jobs import JobRow, add_job, cancel_jobs
 from roamkin.common.problems import Invalid, Unavailable
 from roamkin.places import removal
 from sqlalchemy.orm import Session
@@ -97,3 +97,39 @@ def test_an_erasure_waits_however_long_another_service_is_down(attempt, monkeypa
     monkeypatch.setattr(removal, "ask", down)
     assert {attempt(erase).state for _ in range(MAX_ATTEMPTS + 2)} == {"running"}
     attempt(lambda run: {})
+
+
+def test_a_long_job_gives_way_and_asks_for_another_turn(database, monkeypatch):
+    monkeypatch.setattr(job_runner, "engine", lambda: database)
+    monkeypatch.setattr(job_runner, "TURN_SECONDS", 0)
+    with Session(database) as db:
+        job = add_job(db, "test.long", {})
+        db.commit()
+        assert run_job(job.id, {"test.long": lambda run: run.give_way()}) == "test.long"
+        assert run_job(job.id, {"test.long": lambda run: {}}) is None
+
+
+def test_progress_without_a_checkpoint_does_not_excuse_interruptions(attempt):
+    def dies_before_its_snapshot(run):
+        run.report(0.1)
+        raise Unavailable("out of memory")
+
+    assert [attempt(dies_before_its_snapshot).state for _ in range(MAX_ATTEMPTS + 1)][-1] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("kind", "cancelling", "resuming"),
+    [("test.train_x", 200, 202), ("test.import", 200, 409), ("test.erase_user", 409, 409)],
+)
+def test_only_training_resumes_and_no_removal_is_cancelled(api, database, kind, cancelling, resuming):
+    with Session(database) as db:
+        job = add_job(db, kind, {}, file=b"input")
+        db.commit()
+        assert api.send("POST", f"/jobs/{job.id}/cancel").status == cancelling
+        assert api.send("POST", f"/jobs/{job.id}/resume").status == resuming
+        db.expire(job)
+        assert (job.state, job.file) == (
+            ("cancelled", None) if kind == "test.import" else ("queued", b"input")
+        )
+        db.delete(job)
+        db.commit()

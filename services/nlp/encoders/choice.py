@@ -9,7 +9,8 @@ from ...common.problems import Unavailable
 from ...common.settings import settings
 from ...common.versions import VersionRow, add_version, hold_slot, serve, serving
 from ..models import SENTENCE_ENCODER, TOURBERT
-from .sources import files_in, folder_of, from_hub, hub_details
+from .files import files_in
+from .sources import folder_of, from_hub, hub_details
 
 
 def review_encoder(db: Session) -> VersionRow:

@@ -17,9 +17,10 @@ from ...common.web import routes
 from ..models import SENTENCE_ENCODER
 from ..texts import Texts, in_parts
 from .choice import review_encoder, title
-from .sources import FILES, HUB_NAME
+from .files import FILES
+from .sources import HUB_NAME
 
-api = routes("Text")
+api = routes("Embeddings")
 operator_api = routes("Review encoder", only="operator")
 
 

@@ -1,44 +1,20 @@
 """Where an encoder's files are: on the hub, in a folder, or in the register."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download
-from huggingface_hub.errors import RemoteEntryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError
 
 from ...common.hub import HubModel
 from ...common.problems import Invalid, Unavailable
 from ...common.stored_files import local_copy
 from ...common.versions import Version, VersionRow
 from ..models import SENTENCE_ENCODER, TOURBERT
+from .files import encoder_files, files_in
 
 HUB_NAME = r"^\w[\w.-]{0,95}(/\w[\w.-]{0,95})?$"
-_NEEDED: dict[str, list[tuple[str, ...]]] = {
-    "its configuration": [("config.json",)],
-    "a vocabulary": [("tokenizer.json",), ("vocab.txt",), ("vocab.json", "merges.txt")],
-    "weights": [("model.safetensors",), ("pytorch_model.bin",)],
-}
-"""Each part of an encoder, with the sets of files that can supply it, best first."""
-_OPTIONAL = ("tokenizer_config.json", "sentence_bert_config.json")
-FILES = (*(file for forms in _NEEDED.values() for form in forms for file in form), *_OPTIONAL)
-
-
-def encoder_files(name: str, has: Callable[[str], bool]) -> list[str]:
-    """The files to load, of all that a model offers."""
-    files: list[str] = []
-    for part, forms in _NEEDED.items():
-        if not (found := next((form for form in forms if all(map(has, form))), None)):
-            raise Invalid(
-                f"{name} is not an encoder: it lacks {part} ({' or '.join(form[0] for form in forms)})."
-            )
-        files += found
-    return files + list(filter(has, _OPTIONAL))
-
-
-def files_in(folder: Path) -> list[Path]:
-    return [folder / file for file in encoder_files(str(folder), lambda file: (folder / file).is_file())]
 
 
 def from_hub(name: str) -> HubModel:
@@ -55,9 +31,13 @@ def from_hub(name: str) -> HubModel:
     def has(file: str) -> bool:
         try:
             return bool(hf_hub_download(name, file, revision=revision))
-        except RemoteEntryNotFoundError:
-            return False
         except Exception as error:  # The hub client lets its HTTP library's own errors through.
+            # A mirror's 404 lacks the header by which the client tells that a file is absent.
+            if any(
+                isinstance(one, HfHubHTTPError) and one.response.status_code == 404
+                for one in (error, error.__cause__)
+            ):
+                return False
             raise Unavailable(f"Could not download {file} of {name} ({type(error).__name__}).") from error
 
     return HubModel(name, revision, tuple(encoder_files(name, has)))

@@ -9,12 +9,15 @@ from ...common.broker import Call
 from ...common.job_runner import Paused, Run
 from ...common.jobs import UNFINISHED, JobRow, ensure_job
 from ...common.problems import Invalid, Unavailable
+from ...common.reviews import ANALYSIS_JOB
 from ...common.stored_files import file_sizes
 from ...common.versions import VersionRow, add_version, find_version, serve
-from ..reviews.vectors import lacks_vector, review_vectors
+from ..reviews.vectors import review_vectors
+from ..reviews.waiting import lacks_vector
 from ..tables import ReviewRow, VectorRow
 from .choice import title
-from .sources import encoder_files, from_hub, hub_details
+from .files import encoder_files
+from .sources import from_hub, hub_details
 
 BATCH = 64
 
@@ -34,7 +37,7 @@ def switch_encoder(run: Run) -> dict[str, Any]:
     )
     Call("nlp.encode", [""], version.id, patience=600).result()  # So that no request waits for it to load.
     serve(db, "encoder", version, rollback=job.options.get("rollback", False))
-    ensure_job(db, "nlp.analyse")  # For reviews that arrive between the last batch and the commit.
+    ensure_job(db, ANALYSIS_JOB)  # For reviews that arrive between the last batch and the commit.
     db.execute(delete(VectorRow).where(VectorRow.encoder != version.id))
     return {"model": version.id, "name": title(version), "embedded": embedded}
 

@@ -1,41 +1,18 @@
-"""Storing, listing and forgetting reviews."""
+"""Storing and forgetting reviews."""
 
-import datetime
 from collections.abc import Sequence
 
-from pydantic import Field, TypeAdapter
-from sqlalchemy import Boolean, Text, any_, cast, delete, func, literal_column, or_, select, tuple_
-from sqlalchemy.dialects.postgresql import ARRAY, insert
+from sqlalchemy import Boolean, delete, literal_column, or_, select, tuple_, update
+from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from ...common.callers import Caller
-from ...common.paging import Page, Paging
-from ...common.reviews import Forgetting, ReviewCounts, ReviewFields
-from ...common.schemas import Name, Output, Storable
-from ..tables import ReviewRow
+from ...common.reviews import Forgetting, ReviewCounts, ReviewFields, ReviewKey
+from ..tables import OpinionRow, ReviewRow, VectorRow
 from ..topics.quotes import forget_quotes
+from .scope import PLACE_SOURCE, of_places
 
-_POSITION = TypeAdapter(tuple[datetime.date, Storable])
-_PLACE_SOURCE = func.split_part(ReviewRow.place, ":", 1)
-
-
-class Review(Output):
-    id: str
-    source: str
-    place: str
-    title: str | None
-    text: str
-    stars: float | None
-    date: datetime.date | None
-    language: str | None
-
-
-class Reviews(Page[Review]):
-    pass
-
-
-class ReviewQuery(Paging):
-    place: Name = Field(description="A place's id")
+KEYS_A_PAGE = 20_000
+_UNREAD = dict.fromkeys(("label", "scores", "sentiment_model", "aspect_model", "detected_language"))
 
 
 def store_reviews(db: Session, reviews: Sequence[ReviewFields]) -> ReviewCounts:
@@ -44,36 +21,46 @@ def store_reviews(db: Session, reviews: Sequence[ReviewFields]) -> ReviewCounts:
     if not rows:
         return ReviewCounts(added=0, updated=0, unchanged=0)
     # In one order, so that two batches that overlap cannot deadlock.
-    statement = insert(ReviewRow).values([rows[key] for key in sorted(rows)])
+    known = select(ReviewRow.id, ReviewRow.number, ReviewRow.title, ReviewRow.text).where(
+        ReviewRow.id.in_(rows)
+    )
+    reworded = [
+        old.number
+        for old in db.execute(known.order_by(ReviewRow.id).with_for_update())
+        if (old.title, old.text) != (rows[old.id]["title"], rows[old.id]["text"])
+    ]
+    if reworded:
+        db.execute(update(ReviewRow).where(ReviewRow.number.in_(reworded)).values(_UNREAD))
+        for table in (VectorRow, OpinionRow):
+            db.execute(delete(table).where(table.review.in_(reworded)))
+    statement = insert(ReviewRow.__table__)  # type: ignore[arg-type]
     changes = {name: statement.excluded[name] for name in ReviewFields.model_fields}
     differs = tuple_(*(getattr(ReviewRow, name) for name in changes)).is_distinct_from(
         tuple_(*changes.values())
     )
     upsert = statement.on_conflict_do_update(index_elements=["id"], set_=changes, where=differs)
-    is_new = db.scalars(upsert.returning(literal_column("xmax = 0", Boolean))).all()
+    is_new = db.scalars(
+        upsert.returning(literal_column("xmax = 0", Boolean)), [rows[key] for key in sorted(rows)]
+    ).all()
     return ReviewCounts(
         added=sum(is_new), updated=len(is_new) - sum(is_new), unchanged=len(rows) - len(is_new)
     )
 
 
-def list_reviews(db: Session, caller: Caller, wanted: ReviewQuery) -> Reviews:
-    """Newest first, and those with no date last."""
-    date = func.coalesce(ReviewRow.date, datetime.date.min)
-    query = select(ReviewRow).where(ReviewRow.place == wanted.place)
-    if caller.sources is not None:
-        query = query.where(ReviewRow.source.in_(caller.sources), _PLACE_SOURCE.in_(caller.sources))
-    if before := wanted.position(_POSITION):
-        query = query.where(tuple_(date, ReviewRow.id) < before)
-    found = db.scalars(query.order_by(date.desc(), ReviewRow.id.desc()).limit(wanted.limit + 1)).all()
-    rows, cursor = wanted.cut(found, lambda row: (str(row.date or datetime.date.min), row.id))
-    return Reviews(items=[Review.model_validate(row) for row in rows], next=cursor)
+def review_keys(db: Session, source: str, after: str) -> list[ReviewKey]:
+    keys = select(ReviewRow.id, ReviewRow.user, ReviewRow.place).where(
+        ReviewRow.source == source, ReviewRow.id > after
+    )
+    return [
+        ReviewKey.model_validate(row) for row in db.execute(keys.order_by(ReviewRow.id).limit(KEYS_A_PAGE))
+    ]
 
 
 def forget_reviews(db: Session, what: Forgetting) -> None:
     """A source takes with it both its own reviews and other sources' reviews of its places."""
-    matches = [ReviewRow.place == any_(cast(what.places, ARRAY(Text)))]
+    matches = [of_places(what.places), ReviewRow.id.in_(what.reviews)]
     if what.source:
-        matches += [ReviewRow.source == what.source, _PLACE_SOURCE.in_([what.source])]
+        matches += [ReviewRow.source == what.source, PLACE_SOURCE.in_([what.source])]
     if what.user:
         matches.append(ReviewRow.user == what.user)
     db.execute(delete(ReviewRow).where(or_(*matches)), execution_options={"synchronize_session": False})

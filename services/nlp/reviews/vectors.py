@@ -1,18 +1,14 @@
 """Reviews' stored vectors. Each is made once, and only those of one encoder ever meet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from ...common.arrays import Matrix
 from ..tables import ReviewRow, VectorRow
-
-
-def lacks_vector(encoder: str) -> ColumnElement[bool]:
-    return ~exists().where(VectorRow.review == ReviewRow.number, VectorRow.encoder == encoder)
 
 
 def review_vectors(db: Session, encoder: str, reviews: Sequence[ReviewRow]) -> Matrix:
@@ -35,3 +31,9 @@ def review_vectors(db: Session, encoder: str, reviews: Sequence[ReviewRow]) -> M
         if rows:
             db.execute(insert(VectorRow).on_conflict_do_nothing(), rows)
     return np.array([vectors[review.number] for review in reviews], np.float32)
+
+
+def stored_embedding(db: Session, reviews: Sequence[ReviewRow]) -> Callable[[str, Sequence[str]], Matrix]:
+    """Finds an encoder's vectors for the words of any of these reviews."""
+    by_words = {review.words: review for review in reviews}
+    return lambda encoder, texts: review_vectors(db, encoder, [by_words[text] for text in texts])

@@ -12,7 +12,8 @@ from ...common.reviews import by_size
 from ...common.stored_files import get_file, put_part
 from ...common.versions import VersionRow
 from ..encoders.choice import review_encoder, title
-from ..reviews.vectors import lacks_vector, review_vectors
+from ..reviews.vectors import review_vectors
+from ..reviews.waiting import lacks_vector
 from ..tables import ReviewRow
 from .quotes import hold_quotes
 from .stored import embedded, review_topics

@@ -8,12 +8,10 @@ from typing import Any
 
 from sqlalchemy import func, select
 
-from ...common.callers import SERVICE
 from ...common.job_runner import Handler, Paused, Run
-from ...common.peers import ask
-from ...common.problems import answer
-from ...common.reviews import ReviewBatch, ReviewCounts, ReviewFields
+from ...common.reviews import ReviewFields
 from ..catalogue import PlaceFields
+from ..reviews import store_reviews
 from ..storing import store_places
 from .options import TripAdvisorCrawl, WikivoyageCrawl, job_kind
 from .tripadvisor import TripAdvisorCrawler
@@ -31,9 +29,7 @@ class _JobSurroundings:
         return store_places(self.run.db, places)
 
     def store_reviews(self, reviews: Sequence[ReviewFields]) -> Mapping[str, int]:
-        batch = ReviewBatch(reviews=list(reviews)).model_dump(mode="json")
-        reply = ask("nlp", "POST", "/internal/reviews", SERVICE, json=batch)
-        return ReviewCounts.model_validate(answer(reply)).model_dump()
+        return store_reviews(reviews)
 
     def now(self) -> float:
         return time.time()

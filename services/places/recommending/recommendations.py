@@ -12,6 +12,7 @@ from ...common.callers import Caller
 from ...common.factors import Concepts, Factors
 from ...common.paging import DEPTH, Page, RankedPaging
 from ...common.problems import Problem
+from ...common.reviews import Quote
 from ...common.schemas import Method, Name, Output, Sentence
 from ..catalogue import Filters, Place, find_place
 from ..cognition.neighbors import nearest_users, places_paired_by
@@ -36,6 +37,7 @@ class Wish(Filters, RankedPaging):
         None, description="Brings in their ratings and pairs, and their profile unless `factors` is given"
     )
     exclude: list[Name] = Field([], max_length=10_000, description="Ids of places")
+    quotes: bool = Field(False, description="Quote a review of each place that has some")
     limit: int = Field(10, ge=1, le=200)
 
     def user_id(self, caller: Caller) -> str | None:
@@ -58,6 +60,7 @@ class Recommendation(Place):
         description="From 0 to 1. A place much like one above it may come after a lower score."
     )
     reasons: list[str]
+    quote: Quote | None = Field(None, description="With `quotes`: a visitor on what most of them liked")
 
 
 class Recommendations(Page[Recommendation]):

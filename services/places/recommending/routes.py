@@ -1,16 +1,27 @@
 """The routes for recommendations and predicted ratings."""
 
+from contextlib import suppress
+
 from pydantic import Field
 
 from ...common.callers import caller
 from ...common.database import transaction
 from ...common.paging import Page
-from ...common.problems import Problem
+from ...common.problems import Problem, Unavailable
 from ...common.schemas import Input, Method, Name, Output
 from ...common.web import routes
 from ..catalogue import visible_ids
+from ..reviews import find_quotes
 from .predictions import predict, predict_as_published
-from .recommendations import Cities, PlaceWish, Recommendations, Wish, recommend, recommend_cities
+from .recommendations import (
+    Cities,
+    PlaceWish,
+    Recommendation,
+    Recommendations,
+    Wish,
+    recommend,
+    recommend_cities,
+)
 
 api = routes("Recommendations")
 
@@ -34,14 +45,26 @@ class PredictedRatings(Page[PredictedRating]):
 def recommend_places(body: PlaceWish) -> Recommendations:
     """Recommend places from any mix of factors, a sentence, liked places and a user's history"""
     with transaction() as db:
-        return recommend(db, caller(), body)
+        found = recommend(db, caller(), body)
+    _quote(body, found.items)
+    return found
 
 
 @api.post("/recommendations/cities", responses={200: Cities})
 def recommend_destinations(body: Wish) -> Cities:
     """Recommend cities, each with the places that make it fit"""
     with transaction() as db:
-        return recommend_cities(db, caller(), body)
+        found = recommend_cities(db, caller(), body)
+    _quote(body, [place for city in found.items for place in city.places])
+    return found
+
+
+def _quote(wish: Wish, places: list[Recommendation]) -> None:
+    if wish.quotes and places:
+        with suppress(Unavailable):  # The places are worth having without.
+            quotes = find_quotes(caller(), [place.id for place in places])
+            for place in places:
+                place.quote = quotes.get(place.id)
 
 
 @api.post("/predictions", responses={200: PredictedRatings})

@@ -17,6 +17,7 @@ def _review() -> sa.Column[int]:
 def upgrade() -> None:
     op.add_column("reviews", sa.Column("number", sa.BigInteger, sa.Identity(), nullable=False), schema="nlp")
     op.create_unique_constraint("reviews_number_key", "reviews", ["number"], schema="nlp")
+    op.add_column("reviews", sa.Column("detected_language", sa.Text), schema="nlp")
     op.add_column("reviews", sa.Column("label", sa.SmallInteger), schema="nlp")
     op.add_column("reviews", sa.Column("scores", ARRAY(sa.REAL)), schema="nlp")
     op.add_column("reviews", sa.Column("sentiment_model", sa.Text), schema="nlp")

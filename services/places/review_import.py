@@ -1,0 +1,151 @@
+"""Importing reviews. This service checks their places and takes their stars; nlp keeps the texts."""
+
+import datetime
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+from typing import Any, ClassVar
+
+from pydantic import Field
+from sqlalchemy import tuple_
+
+from ..common.ids import sourced_id
+from ..common.job_runner import Run
+from ..common.jobs import ensure_job
+from ..common.reviews import ANALYSIS_JOB, LONGEST_TEXT, REVIEW_BATCH, ReviewFields
+from ..common.schemas import Name
+from ..common.tables import Columns, read_table
+from .feedback_import import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
+from .import_steps import Findings, carry_out, uploaded
+from .place_cells import read_cell
+from .ratings import LOWEST, remove_ratings, save_ratings
+from .recommending.predictions import fit_shrinkage
+from .removal import forget_elsewhere
+from .review_dates import DateOrder, read_dates
+from .reviews import review_keys, store_reviews
+from .tables import RatingRow
+
+LONGEST_TITLE = 1000
+
+
+class ReviewOptions(FeedbackOptions):
+    headings: ClassVar = {
+        "place": (*PLACE_HEADINGS, "offering_id", "place_info.id"),
+        "text": ("review_text", "review", "review_body", "body", "content", "comment", "comments"),
+        "title": ("review_title", "headline"),
+        "stars": ("rating", "review_rating", "score", "bubbles", "ratings.overall"),
+        "date": ("review_date", "published_date", "published_at_date", "published", "created_at", "time"),
+        "language": ("lang",),
+        "user": (*USER_HEADINGS, "user.user_id", "author.id"),
+        "id": ("review_id",),
+    }
+    required: ClassVar = ("place",)
+
+    place: Name = Field("", description="The place of the rows that name none")
+    date_order: DateOrder = Field("", description="Needed only where 01/02/2024 could be either")
+
+
+def read_reviews(
+    file: tuple[str, bytes], options: ReviewOptions, places: Container[str]
+) -> tuple[list[ReviewFields], Findings]:
+    table = read_table(
+        *file, Columns(options.headings, ["text"] if options.place else ["place", "text"], options.columns)
+    )
+    lines = {row.fields["date"]: row.line for row in reversed(table.rows) if "date" in row.fields}
+    dates = read_dates(file[0], dict(reversed(lines.items())), options.date_order)
+    for row in table.rows if options.place else ():
+        row.fields.setdefault("place", options.place)
+    repeats: Counter[str] = Counter()
+    undated: list[str] = []
+
+    def parse(cells: dict[str, str]) -> ReviewFields:
+        if "date" in cells and cells["date"] not in dates:
+            undated.append(cells["date"])
+        return _review(cells, dates.get(cells.get("date", "")), options.source, repeats)
+
+    reviews, findings = read_rows(file[0], table, options, places, parse, lambda review: review.id)
+    if undated:
+        findings.notes.append(
+            f'{len(undated):,} reviews are kept without their dates, such as "{undated[0][:40]}".'
+        )
+    return reviews, findings
+
+
+def _review(
+    cells: dict[str, str], date: datetime.date | None, source: str, repeats: Counter[str]
+) -> ReviewFields:
+    title, text = cells.get("title"), cells.get("text")
+    if not text:
+        title, text = None, title
+    if not text:
+        raise ValueError("it has no text")
+    if len(text) > LONGEST_TEXT or len(title or "") > LONGEST_TITLE:
+        raise ValueError(f"a text may have {LONGEST_TEXT:,} characters and a title {LONGEST_TITLE:,}")
+    try:
+        stars = read_cell("rating", cells.get("stars", "0")).get("rating")
+    except ValueError as error:
+        raise ValueError(f"stars {error}") from None
+    # Many files number their rows from one, so a review's own id holds only within its place.
+    told = [cells["id"]] if "id" in cells else [cells.get("user", ""), str(date), title or "", text]
+    mark = hashlib.sha256("\0".join([cells["place"], *told]).encode()).hexdigest()[:20]
+    if "id" not in cells:
+        repeats[mark] += 1  # Sixty guests may each write "no comment".
+        mark += f"-{repeats[mark]}" if repeats[mark] > 1 else ""
+    language = re.match(r"[a-z]{2,3}\b", cells.get("language", "").lower().replace("_", "-"))
+    return ReviewFields(
+        id=sourced_id(source, mark),
+        source=source,
+        place=cells["place"],
+        user=cells.get("user"),
+        title=title,
+        text=text,
+        stars=stars,
+        date=date,
+        language=language[0] if language else None,
+    )
+
+
+def import_reviews(run: Run) -> dict[str, Any]:
+    db, (file, options) = run.db, uploaded(run, ReviewOptions)
+    reviews, findings = read_reviews(file, options, source_places(db, options))
+    ratings = {
+        (review.user, review.place): review.stars
+        for review in sorted(reviews, key=lambda review: review.date or datetime.date.min)
+        if review.user and review.stars and review.stars >= LOWEST
+    }
+
+    def store(batch: Sequence[ReviewFields]) -> Counter[str]:
+        theirs = {(review.user or "", review.place) for review in batch} & ratings.keys()
+        if theirs:
+            save_ratings(db, {key: ratings[key] for key in theirs}, options.source)
+        return store_reviews(batch)
+
+    def remove_others() -> int:
+        kept = {review.id for review in reviews}
+        others = [key for key in review_keys(options.source) if key.id not in kept]
+        for start in range(0, len(others), REVIEW_BATCH):
+            batch = others[start : start + REVIEW_BATCH]
+            unrated = {(key.user, key.place) for key in batch if key.user} - ratings.keys()
+            remove_ratings(
+                db,
+                RatingRow.source == options.source,
+                tuple_(RatingRow.user_id, RatingRow.place_id).in_(unrated),
+            )
+            run.save(
+                run.job.progress, run.job.checkpoint or {}
+            )  # Once a review is gone, nothing leads to its rating.
+            forget_elsewhere(reviews=[key.id for key in batch])
+        return len(others)
+
+    result = carry_out(
+        run, options, findings, reviews, store=store, remove_others=remove_others, batch=REVIEW_BATCH
+    )
+    if options.dry_run:
+        return result
+    if ratings:
+        fit_shrinkage(db)
+    return result | {"ratings": len(ratings), "analysis": ensure_job(db, ANALYSIS_JOB).id}
+
+
+JOBS = {"places.import_reviews": import_reviews}
