@@ -1,12 +1,12 @@
 """`roamkin encoder`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Typer
 
 from .client import Client
+from .encoder_folders import upload_encoder
 from .terminal import AsJson, messages, output, plain, print_json
 
 encoder = Typer(help="The encoder that reads reviews.", no_args_is_help=True)
@@ -32,25 +32,10 @@ def use(name: Annotated[str, Argument(help="A name on the Hugging Face hub, or a
     """Switch to another encoder. The old one serves until every review has been embedded again."""
     client = Client.find()
     if (folder := Path(name).expanduser()).is_dir():
-        job = _uploaded(client, folder)
+        job = client.call("POST", f"/models/{upload_encoder(client, folder)}/serve")["job"]
     else:
         job = client.call("POST", "/text/encoder", json={"name": name})
     result = client.follow(job, "Embedding the reviews again")
     output.print(
         f"{plain(result['name'])} now serves; it embedded {result['embedded']:,} reviews.", soft_wrap=True
     )
-
-
-def _uploaded(client: Client, folder: Path) -> Any:
-    """Workers may be on other hosts, so the files go through the API into the database."""
-    from ..common.stored_files import PART
-    from ..nlp.encoders.files import files_in
-
-    files = files_in(folder)
-    version = client.call("POST", "/text/encoder/uploads", json={"name": folder.resolve().name})["id"]
-    for path in files:
-        with path.open("rb") as file, messages.status(f"Sending {path.name}"):
-            for part, content in enumerate(iter(partial(file.read, PART), b"")):
-                fields = {"name": path.name, "part": str(part), "file": (path.name, content)}
-                client.call("PUT", f"/text/encoder/uploads/{version}", fields=fields)
-    return client.call("POST", f"/models/{version}/serve")["job"]

@@ -10,7 +10,7 @@ from .terminal import messages
 def upload_encoder(client: Client, folder: Path) -> str:
     """Returns its id."""
     from ..common.stored_files import PART
-    from ..nlp.encoders.sources import files_in
+    from ..nlp.encoders.files import files_in
 
     files = files_in(folder)
     version: str = client.call("POST", "/text/encoder/uploads", json={"name": folder.resolve().name})["id"]

@@ -78,13 +78,12 @@ def evaluate_nlp(
 
 
 def _examined(name: str, folder: Path, material: "Material") -> "Findings":
+    from ..nlp.encoders.files import trying_out
     from ..nlp.encoders.loaded import load_encoder
     from ..nlp.evaluation.comparison import examine
 
-    try:
+    with trying_out(name):
         (encoder := load_encoder(folder)).encode(["A quiet room."])
-    except Exception as error:  # Each file format and architecture fails in its own way.
-        raise Invalid(f"{name} does not load as a text encoder ({type(error).__name__}).") from error
     return examine(name, encoder, material, lambda doing: messages.print(plain(f"{name}: {doing}")))
 
 

@@ -1,9 +1,12 @@
 """The files that make up an encoder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ...common.problems import Invalid
+from sqlalchemy.exc import OperationalError
+
+from ...common.problems import Invalid, Problem
 
 _NEEDED: dict[str, list[tuple[str, ...]]] = {
     "its configuration": [("config.json",)],
@@ -29,3 +32,15 @@ def encoder_files(name: str, has: Callable[[str], bool]) -> list[str]:
 
 def files_in(folder: Path) -> list[Path]:
     return [folder / file for file in encoder_files(str(folder), lambda file: (folder / file).is_file())]
+
+
+@contextmanager
+def trying_out(name: str) -> Iterator[None]:
+    """Around an encoder's first use. Each file format and architecture fails in its own way."""
+    try:
+        yield
+    except (Problem, OperationalError):
+        raise
+    except Exception as error:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]
+        raise Invalid(f"{name} does not load as a text encoder ({cause}).") from error

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from ...common.problems import Invalid, Unavailable
 from ...common.stored_files import file_sizes
 from ...common.versions import VersionRow, find_version
-from .sources import HUB_NAME, encoder_files, from_hub, hub_details
+from .files import encoder_files
+from .sources import HUB_NAME, from_hub, hub_details
 
 EncoderName = Annotated[
     str, Field(pattern=HUB_NAME, description="An encoder's id in the register, or a name on the hub")

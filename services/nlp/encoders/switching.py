@@ -8,16 +8,14 @@ from ...common.backlog import work_off
 from ...common.broker import Call
 from ...common.job_runner import Paused, Run
 from ...common.jobs import UNFINISHED, JobRow, ensure_job
-from ...common.problems import Invalid, Unavailable
 from ...common.reviews import ANALYSIS_JOB
-from ...common.stored_files import file_sizes
 from ...common.versions import VersionRow, add_version, find_version, serve
 from ..reviews.vectors import review_vectors
 from ..reviews.waiting import lacks_vector
 from ..tables import ReviewRow, VectorRow
 from .choice import title
-from .files import encoder_files
-from .sources import from_hub, hub_details
+from .files import trying_out
+from .naming import end_upload, named_encoder
 
 BATCH = 64
 
@@ -48,25 +46,15 @@ def _prepared(run: Run) -> VersionRow:
 
     db, options = run.db, run.job.options
     version = find_version(db, options["model"], "encoder") if "model" in options else _downloaded(run)
-    if version.details.get("uploading"):
-        encoder_files(version.details["name"], file_sizes(db, version.id).__contains__)
-        version.details = {"name": version.details["name"]}
+    end_upload(db, version)
     run.job.options = options | {"model": version.id}
     db.commit()
-    try:
+    with trying_out(version.details["name"]):
         registered_encoder(version.id).encode(["A quiet room."])
-    except Unavailable:
-        raise
-    except Exception as error:  # Each file format and architecture fails in its own way.
-        cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0][:200]}"
-        raise Invalid(f"{version.details['name']} does not load as a text encoder ({cause}).") from error
     return version
 
 
 def _downloaded(run: Run) -> VersionRow:
-    try:
-        details = hub_details(from_hub(run.job.options["hub"]))
-    except Unavailable as error:
-        raise Invalid(error.detail) from error  # More likely a wrong name than a passing fault.
+    details = named_encoder(run.db, run.job.options["hub"]).details
     known = select(VersionRow).where(VersionRow.slot == "encoder", VersionRow.details == details)
     return run.db.scalar(known.limit(1)) or add_version(run.db, "encoder", details)
