@@ -86,7 +86,7 @@ def reviews(
 def starter() -> None:
     """Load the starter catalogue, as the source "starter"."""
     client = Client.find()
-    _print_counts(client.follow(client.call("POST", "/imports/starter"), "Loading the starter catalogue"))
+    print_counts(client.follow(client.call("POST", "/imports/starter"), "Loading the starter catalogue"))
 
 
 def _import(
@@ -112,7 +112,7 @@ def _import(
         print_json(result)
     else:
         _print_faults(file.name, result)
-        (_print_reading if dry_run else _print_counts)(result)
+        (_print_reading if dry_run else print_counts)(result)
     good = result["rows"] - result["rejected_count"] if dry_run else sum(result[name] for name in _OUTCOMES)
     if not good:
         raise Exit(1)
@@ -127,7 +127,7 @@ def _print_faults(name: str, result: dict[str, Any]) -> None:
         messages.print(f"... and {result['rejected_count'] - REJECTIONS_SHOWN:,} more; --json lists them.")
 
 
-def _print_counts(result: dict[str, Any]) -> None:
+def print_counts(result: dict[str, Any]) -> None:
     counts = [f"{result[outcome]:,} {outcome}" for outcome in _OUTCOMES]
     counts += [f"{result['removed']:,} removed"] if result["removed"] else []
     output.print(f"{', '.join(counts)}, {result['rejected_count']:,} rejected.")

@@ -18,6 +18,7 @@ from . import (
     models,
     nlp_report,
     pretraining,
+    pictures,
     profile,
     recommender,
     reviews,
@@ -53,6 +54,8 @@ app.add_typer(models.models, name="models")
 study.study.add_typer(cluster_study.clusters, name="clusters")
 app.add_typer(study.study, name="study")
 training.train.command("calibration")(calibration.train_calibration)
+importing.imports.command("pictures")(pictures.import_pictures)
+training.train.command("pictures")(pictures.train_pictures)
 training.train.command("places")(recommender.train_places)
 training.train.command("encoder")(pretraining.train_encoder)
 training.evaluate.command("nlp")(nlp_report.evaluate_nlp)

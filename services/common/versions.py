@@ -35,6 +35,8 @@ SLOTS = {
     "blend": Slot(),
     "calibration": Slot(),
     "encoder": Slot(switch="nlp.switch_encoder"),
+    "paper": Slot(),
+    "profiler": Slot(refresh="places.refresh"),
     "sentiment": Slot(refresh="nlp.analyse"),
 }
 

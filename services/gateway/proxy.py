@@ -12,7 +12,10 @@ from ..common.peers import ask
 from ..common.web import API, MEGABYTE
 
 OWNERS = {
-    "profiler": ["profiles", "calibrations", "studies"],
+    "profiler": [
+        *("profiles", "calibrations", "studies"),
+        *("pictures", "imports/pictures", "places/<place>/pictures"),
+    ],
     "places": [
         *("places", "sources", "imports", "exports", "crawls"),
         *("users", "pairs", "network"),
@@ -20,16 +23,15 @@ OWNERS = {
     ],
     "nlp": ["cluster-studies", "text", "reviews", "places/<place>/opinions", "places/<place>/topics"],
 }
-_RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After")
+_RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After", "Cache-Control", "ETag")
+_FORWARDED_HEADERS = ("Content-Type", "Content-Length", "If-None-Match")
 
 proxy = Blueprint("proxy", __name__, url_prefix=API)
 
 
 def relay(service: str, target: str) -> BaseHTTPResponse:
     """Send the current request on, as its body arrives; the gateway never holds or parses an upload."""
-    headers = {
-        name: value for name in ("Content-Type", "Content-Length") if (value := request.headers.get(name))
-    }
+    headers = {name: value for name in _FORWARDED_HEADERS if (value := request.headers.get(name))}
     body: Iterator[bytes] | None = None
     if request.content_length or "Transfer-Encoding" in request.headers:
         body = iter(partial(request.stream.read, MEGABYTE), b"")

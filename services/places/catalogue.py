@@ -46,6 +46,7 @@ class Place(PlaceFields):
         BeforeValidator(lambda value: value if isinstance(value, Factors | dict) else Factors.of(value)),
     ]
     factors_model: str
+    thumbnail: str | None = Field(description="The path of a JPEG on this server, if the place has pictures")
 
 
 class Places(Page[Place]):

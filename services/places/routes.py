@@ -8,10 +8,12 @@ from ..common.database import transaction
 from ..common.ids import SourceName
 from ..common.jobs import Job, start_job
 from ..common.paging import Paging
+from ..common.place_pictures import Albums
 from ..common.problems import Problem
 from ..common.schemas import IdPath, Input
 from ..common.web import routes
 from .catalogue import Filters, Place, Places, Search, Sources, find_place, list_sources, search_places
+from .pictured import store_albums
 from .removal import holds_source
 from .tables import PlaceRow
 
@@ -44,6 +46,12 @@ def list_place_ids(body: Area) -> dict[str, list[str]]:
         return {
             "ids": list(db.scalars(select(PlaceRow.id).where(*Filters(**dict(body)).conditions(caller()))))
         }
+
+
+@internal_api.post("/albums")
+def post_albums(body: Albums) -> dict[str, list[str]]:
+    with transaction() as db:
+        return {"gone": store_albums(db, body)}
 
 
 @api.get("/sources", responses={200: Sources})

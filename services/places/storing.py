@@ -13,6 +13,7 @@ from ..common.factors import place_words
 from ..common.ids import fold
 from .catalogue import PlaceFields
 from .encoding import encode_texts
+from .pictured import blend_again
 from .tables import PlaceRow
 from .twins import mark_twins
 
@@ -20,30 +21,20 @@ WORDS_READ = 2000
 """Characters of a place that go to the encoders, which stop well before this."""
 
 
-def _words(place: PlaceFields) -> str:
+def words_of(place: PlaceFields | PlaceRow) -> str:
     return place_words(place.name, place.type, place.description)[:WORDS_READ]
 
 
 def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch") -> Counter[str]:
-    """Write what differs from the stored places; encode only new words, or those of another model."""
-    columns = [
-        getattr(PlaceRow, name) for name in (*PlaceFields.model_fields, "meaning_model", "factors_model")
-    ]
+    """Write what differs from the stored places, and encode only new words."""
+    columns = [getattr(PlaceRow, name) for name in PlaceFields.model_fields]
     rows = db.execute(select(*columns).where(PlaceRow.id.in_(place.id for place in places))).all()
-    stored = {}
-    if rows:
-        [now] = encode_texts([""], "interactive")
-        current = (
-            row
-            for row in rows
-            if (row.meaning_model, row.factors_model) == (now.meaning_model, now.factors_model)
-        )
-        stored = {row.id: PlaceFields.model_validate(row) for row in current}
+    stored = {row.id: PlaceFields.model_validate(row) for row in rows}
     changed = [place for place in places if place != stored.get(place.id)]
     reworded = {
         place.id: place
         for place in changed
-        if place.id not in stored or _words(place) != _words(stored[place.id])
+        if place.id not in stored or words_of(place) != words_of(stored[place.id])
     }
     if reworded:
         _write_encoded(db, list(reworded.values()), lane)
@@ -56,11 +47,12 @@ def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch
 
 
 def _write_encoded(db: Session, places: Sequence[PlaceFields], lane: Lane) -> None:
-    encodings = encode_texts([_words(place) for place in places], lane)
+    encodings = encode_texts([words_of(place) for place in places], lane)
     rows = [{**_columns(place), **vars(encoding)} for place, encoding in zip(places, encodings, strict=True)]
     statement = insert(PlaceRow.__table__)  # type: ignore[arg-type]
     changes = {name: statement.excluded[name] for name in rows[0]}
     db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes), rows)
+    blend_again(db, [place.id for place in places])
 
 
 def _columns(place: PlaceFields) -> dict[str, Any]:

@@ -38,10 +38,20 @@ class PlaceRow(Table):
     factors: Mapped[Any] = mapped_column(VECTOR(7))
     concepts: Mapped[dict[str, Any]]
     factors_model: Mapped[str]
+    album: Mapped[dict[str, Any] | None]
+    """What its pictures say of it, if it has any."""
+    text_factors: Mapped[Any | None] = mapped_column(VECTOR(7))
+    """Its factors without the album's part in them."""
+    text_model: Mapped[str | None]
+    """The part of `factors_model` that read its words."""
     meaning: Mapped[Any] = mapped_column(HALFVEC(), deferred=True)
     meaning_model: Mapped[str]
     has_twin: Mapped[bool] = mapped_column(server_default=false())
     """Whether another source may list the same place. Only then is it worth looking."""
+
+    @property
+    def thumbnail(self) -> str | None:
+        return self.album["thumbnail"] if self.album else None
 
 
 class UserRow(Table):

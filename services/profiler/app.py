@@ -5,6 +5,8 @@ from ..common.settings import settings
 from ..common.web import App, service_app
 from . import removal, thumbnails, user_routes
 from .corrections import routes as correction_routes
+from .gallery import routes as gallery_routes
+from .retraining import routes as retraining_routes
 from .routes import api
 from .study import routes as study_routes
 from .study import steps
@@ -28,4 +30,7 @@ def create_app() -> App:
         study_routes.api,
         study_routes.operator_api,
         steps.api,
+        gallery_routes.api,
+        gallery_routes.operator_api,
+        retraining_routes.operator_api,
     )

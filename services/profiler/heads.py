@@ -14,6 +14,7 @@ from scipy.special import expit, logit, softmax
 from ..common.arrays import Matrix, Vector, unit
 from ..common.problems import Invalid
 from ..common.settings import settings
+from .retraining.adjustment import Adjustment
 from .scored import Sight
 
 SHIPPED = Path(__file__).with_name("heads.npz")
@@ -148,10 +149,13 @@ class Heads:
     text: TextHead
     bridge: Bridge
     version: str = ""
+    adjustment: Adjustment | None = None
+    name: str = ""
+    """Its id, if it comes from the register of models."""
 
     @property
     def model(self) -> str:
-        return f"{self.encoder}+heads-{self.version}"
+        return self.name or f"{self.encoder}+heads-{self.version}"
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"encoder": self.encoder}
@@ -161,6 +165,8 @@ class Heads:
                 arrays[f"{part}.{field.name}"] = (
                     value.astype(np.float32) if value.dtype == np.float64 else value
                 )
+        if self.adjustment:
+            arrays |= {f"adjustment.{name}": array for name, array in vars(self.adjustment).items()}
         with path.open("wb") as file:
             np.savez_compressed(file, **arrays)
 
@@ -175,6 +181,8 @@ class Heads:
                 part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
                 for part, kind in _PARTS.items()
             }
+            if "adjustment.anchors" in arrays:
+                parts["adjustment"] = Adjustment(arrays["adjustment.anchors"], arrays["adjustment.weights"])
         except (OSError, ValueError, KeyError, EOFError) as error:
             raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
         return cls(arrays["encoder"], **parts, version=hashlib.sha256(content).hexdigest()[:8])

@@ -44,7 +44,8 @@ def read_pictures(files: Sequence[tuple[str, IO[bytes]]]) -> Pixels:
     return np.stack(list(_decoders.map(lambda named: read_picture(*named), files)))
 
 
-def read_picture(name: str, file: IO[bytes]) -> Pixels:
+def read_picture(name: str, file: IO[bytes], side: int = SIDE, widest: float = 1) -> Pixels:
+    """Its middle, `side` pixels one way and up to `widest` times that the other."""
     size = file.seek(0, io.SEEK_END)
     if size == 0:
         raise Invalid(f"{name} is empty.")
@@ -55,7 +56,7 @@ def read_picture(name: str, file: IO[bytes]) -> Pixels:
         if image.width * image.height > MAX_PIXELS:
             megapixels = image.width * image.height / 1e6
             raise Problem(413, f"{name} has {megapixels:.0f} megapixels; a picture may have up to 200.")
-        return np.asarray(_square(image))
+        return np.asarray(_middle(image, side, widest))
     except Problem:
         raise
     except UnidentifiedImageError:
@@ -66,16 +67,20 @@ def read_picture(name: str, file: IO[bytes]) -> Pixels:
         raise Invalid(f"{name} is damaged or cut short ({str(error).strip()}).") from None
 
 
-def _square(image: Image.Image) -> Image.Image:
-    image.draft(None, (SIDE, SIDE))
+def _middle(image: Image.Image, side: int, widest: float) -> Image.Image:
+    image.draft(None, (side, side))
     image.load()
     profile, turn = image.info.get("icc_profile"), _turn(image)
     image = _plain_channels(image)
-    side = min(image.size)
-    left, top = (image.width - side) / 2, (image.height - side) / 2
-    box = (left, top, left + side, top + side)
+    short = min(image.size)
+    width, height = (min(length, short * widest) for length in image.size)
+    left, top = (image.width - width) / 2, (image.height - height) / 2
+    box, size = (
+        (left, top, left + width, top + height),
+        (round(side * width / short), round(side * height / short)),
+    )
     # Colour and orientation come after shrinking, where they cost nothing.
-    small = _on_white_in_srgb(image.resize((SIDE, SIDE), Image.Resampling.BICUBIC, box, 3.0), profile)
+    small = _on_white_in_srgb(image.resize(size, Image.Resampling.BICUBIC, box, 3.0), profile)
     return small if turn is None else small.transpose(turn)
 
 

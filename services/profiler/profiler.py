@@ -35,8 +35,9 @@ class Profiler:
         bank = self.heads.bank
         shares = bank.shares(vectors)
         sights = [bank.sights(row) for row in shares]
+        factors, adjustment = self.heads.picture.factors(vectors, bank), self.heads.adjustment
         return Scored(
-            factors=self.heads.picture.factors(vectors, bank).tolist(),
+            factors=(adjustment.applied(factors, vectors) if adjustment else factors).tolist(),
             model=self.heads.model,
             concepts=[bank.shown(row) for row in shares],
             says_little=bank.says_little(shares).tolist(),
@@ -65,4 +66,5 @@ class Profiler:
             "factors": head.factors(vectors).tolist(),
             "concepts": head.concepts(vectors, self.heads.bank, blend(1, BRIDGED_COSINE, legibility)),
             "model": self.heads.model,
+            "text_model": self.heads.version,
         }

@@ -8,12 +8,13 @@ from pydantic import Field
 
 from ..common.broker import Call
 from ..common.factors import FACTORS, Factors, Prediction
-from ..common.problems import Invalid, Problem
+from ..common.problems import Invalid
 from ..common.schemas import Method, Output
 from ..common.uploads import Uploads, file_name
 from .aggregation import Aggregation, picture_weights
 from .distances import Distances
 from .explanations import Explanation, explain, margins, themes
+from .paper.scoring import score_by_paper
 from .pictures import Pixels, read_pictures
 from .repeats import originals
 from .scored import Scored
@@ -57,9 +58,7 @@ def profile_files(
 
 def score(pixels: Pixels, method: Method) -> Scored:
     if method == "paper":
-        raise Problem(
-            409, "method=paper needs the paper's seven fine-tuned ResNet-50s, and none are trained here."
-        )
+        return score_by_paper(pixels)
     return Scored.model_validate(Call("profiler.score_pictures", pixels.tobytes()).result())
 
 

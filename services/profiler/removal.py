@@ -6,6 +6,7 @@ from ..common.database import transaction
 from ..common.reviews import Forgetting
 from ..common.web import routes
 from .corrections.tables import CorrectionRow
+from .gallery.tables import PictureRow
 from .study.tables import ParticipantRow
 
 internal_api = routes("Removal", only="service")
@@ -21,4 +22,6 @@ def forget(body: Forgetting) -> tuple[str, int]:
                 db.execute(delete(table).where(table.user.startswith(f"{body.source}:", autoescape=True)))
         if body.source:
             db.execute(delete(ParticipantRow).where(ParticipantRow.site == body.source))
+            db.execute(delete(PictureRow).where(PictureRow.source == body.source))
+        db.execute(delete(PictureRow).where(PictureRow.place.in_(body.places)))
     return "", 204

@@ -1,29 +1,22 @@
 """The profiler worker."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..common.arrays import Encoded
+from ..common.database import transaction
 from ..common.job_runner import serve_jobs
 from ..common.logs import log
 from ..common.workers import worker_app
 from .corrections import jobs as correction_jobs
+from .gallery import jobs as gallery_jobs
+from .gallery.albums import albums_of
+from .paper.scoring import as_scored
 from .pictures import SIDE
-
-if TYPE_CHECKING:
-    from .profiler import Profiler
-
-
-@cache
-def profiler() -> "Profiler":
-    # Imported here so that a batch worker with nothing to do stays small.
-    from ..common.runtime import Runtime
-    from .heads import Heads
-    from .profiler import Profiler
-
-    return Profiler(Heads.load(), Runtime.best())
+from .retraining import jobs as retraining_jobs
+from .retraining.serving import classifiers, profiler
 
 
 @cache
@@ -39,12 +32,35 @@ def warm_up() -> None:
 
 
 app = worker_app("profiler", warm_up)
-serve_jobs(app, "profiler", correction_jobs.JOBS)
+serve_jobs(app, "profiler", correction_jobs.JOBS | gallery_jobs.JOBS | retraining_jobs.JOBS)
 
 
 @app.task(name="profiler.score_pictures")
 def score_pictures(pixels: bytes) -> dict[str, Any]:
     return profiler().score_pictures(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3))
+
+
+@app.task(name="profiler.score_by_paper")
+def score_by_paper(pixels: bytes) -> dict[str, Any] | None:
+    if not (served := classifiers()):
+        return None
+    model, networks = served
+    return as_scored(
+        model, networks.factors(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)).tolist()
+    )
+
+
+@app.task(name="profiler.sum_up_albums")
+def sum_up_albums(places: list[str]) -> dict[str, Any]:
+    with transaction() as db:
+        return albums_of(db, places).model_dump()
+
+
+@app.task(name="profiler.model_names")
+def model_names() -> dict[str, str]:
+    """Retraining on pictures changes `model` and leaves `text_model` as it was."""
+    heads = profiler().heads
+    return {"model": heads.model, "text_model": heads.version}
 
 
 @app.task(name="profiler.score_texts")

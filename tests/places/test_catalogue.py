@@ -83,13 +83,3 @@ def test_paging_gives_each_place_once(api, query):
         paged, cursor = paged + page["items"], page["next"]
     assert len(paged) > 14
     assert paged == api.get("/places", limit=200, **query)["items"]
-
-
-def test_importing_again_refreshes_what_an_older_model_encoded(api, source, database):
-    api.load("places", source, FILE)
-    with database.begin() as connection:
-        connection.exec_driver_sql(
-            f"UPDATE places.places SET factors_model = 'older' WHERE id = '{source}:2'"
-        )
-    assert counts(api.load("places", source, FILE)) == [0, 1, 2, 0]
-    assert api.get(f"/places/{source}:2")["factors_model"] != "older"

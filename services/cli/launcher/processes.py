@@ -13,6 +13,7 @@ WORKERS: list[tuple[str, Lane]] = [
     ("nlp", "batch"),
     ("places", "batch"),
     ("nlp", "training"),
+    ("profiler", "training"),
 ]
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.

@@ -1,0 +1,109 @@
+"""The paper's seven fine-tuned ResNet-50s beside Roamkin's heads, trained and scored on one split.
+
+    python benchmarks/paper_recipe.py PHOTOS WORK
+
+PHOTOS holds destinations.csv, scenes.csv and their pictures. WORK keeps the classifiers and a snapshot,
+so an interrupted run goes on and a finished one only scores. Times are CPU seconds on one thread.
+"""
+
+import argparse
+import csv
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from roamkin.common.factors import FACTORS
+from roamkin.common.runtime import Runtime
+from roamkin.profiler.paper.classifiers import RESNET, TRUNK, Classifiers, file_name
+from roamkin.profiler.paper.recipe import Recipe
+from roamkin.profiler.pictures import read_picture
+
+HELD_OUT_SOURCES = ("places", "venue_examples", "sports100")
+SNAPSHOT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Photo:
+    path: Path
+    scores: tuple[float, ...]
+    held_out: bool
+    destination: str = ""
+
+    def pixels(self) -> np.ndarray:
+        with self.path.open("rb") as file:
+            return read_picture(str(self.path), file)
+
+
+def photos(folder: Path) -> list[Photo]:
+    """Every third destination is held out, and three of the six sources of scenes."""
+    found = []
+    for at, row in enumerate(csv.DictReader((folder / "destinations.csv").read_text().splitlines())):
+        scores = tuple(float(row[name]) for name in FACTORS)
+        album = sorted((folder / "destinations" / row["id"]).iterdir())
+        found += [Photo(path, scores, at % 3 == 2, row["id"]) for path in album]
+    for row in csv.DictReader((folder / "scenes.csv").read_text().splitlines()):
+        scores = tuple(float(name in row["factors"]) for name in FACTORS)
+        found.append(Photo(folder / row["file"], scores, row["file"].split("/")[1] in HELD_OUT_SOURCES))
+    return found
+
+
+class FolderProgress:
+    """Keeps snapshots and finished files in a folder, with the CPU time that went into them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self._clock, self._snapshot = folder, folder / "seconds", folder / "snapshot"
+        self._last = time.process_time()
+
+    def seconds(self) -> float:
+        return float(self._clock.read_text()) if self._clock.exists() else 0
+
+    def keep(self, name: str, content: bytes) -> None:
+        (self.folder / "draft").write_bytes(content)
+        self._snapshot.unlink(missing_ok=True)
+        (self.folder / "draft").replace(self.folder / name)
+        self._clock.write_text(str(self.seconds() + time.process_time() - self._last))
+        self._last = time.process_time()
+
+    def restore(self) -> bytes | None:
+        return self._snapshot.read_bytes() if self._snapshot.exists() else None
+
+    def report(self, share: float, snapshot: Callable[[], bytes]) -> None:
+        if time.process_time() - self._last > SNAPSHOT_SECONDS:
+            self.keep(self._snapshot.name, snapshot())
+
+
+def paper(train: list[Photo], test: list[Photo], options: argparse.Namespace) -> tuple[np.ndarray, float]:
+    RESNET.download()
+    work, runtime = options.work, Runtime.best()
+    progress = FolderProgress(work)
+    recipe = Recipe(lambda at: train[at].pixels(), options.tuned_blocks, options.epochs, runtime)
+    for name, positive in zip(FACTORS, np.array([photo.scores for photo in train]).T > 0.5, strict=True):
+        if not (work / file_name(name)).exists():
+            progress.keep(file_name(name), recipe.fine_tune(positive, ~positive, progress))
+            print(f"{name}: {progress.seconds():.0f} s so far", flush=True)
+    if not (work / "scores.npy").exists():
+        (work / file_name(TRUNK)).write_bytes(recipe.trunk())
+        classifiers = Classifiers(lambda name: (work / name).read_bytes(), options.tuned_blocks, runtime)
+        np.save(work / "scores.npy", classifiers.factors(np.stack([photo.pixels() for photo in test])))
+    return np.load(work / "scores.npy"), progress.seconds()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("photos", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--epochs", type=float, default=3)
+    parser.add_argument("--tuned-blocks", type=int, default=3)
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    torch.set_num_threads(1)
+    found = photos(options.photos)
+    train, test = ([photo for photo in found if photo.held_out == side] for side in (False, True))
+    print(len(train), len(test), paper(train, test, options)[1], time.process_time())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Learning from an operator's labelled pictures."""

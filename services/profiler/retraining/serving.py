@@ -1,0 +1,54 @@
+"""The picture models that a worker serves with. Each call checks the register, so none needs a restart."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ...common.stored_files import local_copy
+from ...common.versions import Served, Version
+
+if TYPE_CHECKING:
+    from ..encoder import ClipEncoder
+    from ..paper.classifiers import Classifiers
+    from ..profiler import Profiler
+
+HEADS_FILE = "heads.npz"
+
+
+@lru_cache(maxsize=1)
+def _encoder(name: str) -> "ClipEncoder":
+    # Imported here so that a worker with nothing to do stays small.
+    from ...common.runtime import Runtime
+    from ..encoder import ClipEncoder
+    from ..models import clip_model
+
+    source = clip_model(name)
+    source.download()
+    return ClipEncoder(source, Runtime.best())
+
+
+def _load_profiler(version: Version | None) -> "Profiler":
+    from ..heads import Heads
+    from ..profiler import Profiler
+
+    heads = Heads.load(local_copy(version.id) / HEADS_FILE if version else None)
+    if version:
+        heads = replace(heads, version=version.details["heads"], name=version.id)
+    encoder = _encoder(heads.encoder)
+    loaded = Profiler(heads, encoder.runtime)
+    loaded.encoder = encoder  # Its towers are ready, so new heads hold no request up.
+    return loaded
+
+
+def _load_classifiers(version: Version | None) -> "tuple[str, Classifiers] | None":
+    from ...common.runtime import Runtime
+    from ..paper.classifiers import Classifiers
+
+    if not version:
+        return None
+    folder, blocks = local_copy(version.id), version.details["tuned_blocks"]
+    return version.id, Classifiers(lambda name: (folder / name).read_bytes(), blocks, Runtime.best())
+
+
+profiler = Served("profiler", _load_profiler)
+classifiers = Served("paper", _load_classifiers)
