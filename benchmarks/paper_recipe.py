@@ -17,9 +17,17 @@ import numpy as np
 import torch
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
+from roamkin.profiler.encoder import ClipEncoder
+from roamkin.profiler.examples import concept_bank
+from roamkin.profiler.fitting import Accuracy, fit_picture_head
+from roamkin.profiler.models import DEFAULT_ENCODER, clip_model
 from roamkin.profiler.paper.classifiers import RESNET, TRUNK, Classifiers, file_name
 from roamkin.profiler.paper.recipe import Recipe
 from roamkin.profiler.pictures import read_picture
+from roamkin.profiler.retraining.labels import NAMED, NO_TRAVEL, UNNAMED, Labelled
+from roamkin.profiler.retraining.learning import fit_adjustment
+from roamkin.profiler.retraining.split import grouped
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 HELD_OUT_SOURCES = ("places", "venue_examples", "sports100")
 SNAPSHOT_SECONDS = 60
@@ -35,6 +43,14 @@ class Photo:
     def pixels(self) -> np.ndarray:
         with self.path.open("rb") as file:
             return read_picture(str(self.path), file)
+
+    def label(self) -> Labelled:
+        """What an upload would say of it."""
+        if self.destination:
+            ranges = [(score, score) for score in self.scores]
+        else:
+            ranges = [NAMED if score else UNNAMED if any(self.scores) else NO_TRAVEL for score in self.scores]
+        return Labelled(name=str(self.path), example=self.destination or str(self.path), ranges=ranges)
 
 
 def photos(folder: Path) -> list[Photo]:
@@ -91,6 +107,65 @@ def paper(train: list[Photo], test: list[Photo], options: argparse.Namespace) ->
     return np.load(work / "scores.npy"), progress.seconds()
 
 
+def clip_encoder() -> ClipEncoder:
+    source = clip_model(DEFAULT_ENCODER)
+    source.download()
+    return ClipEncoder(source, Runtime.best())
+
+
+def clip_vectors(some: list[Photo], encoder: ClipEncoder, kept: Path) -> tuple[np.ndarray, float]:
+    if not kept.exists():
+        began = time.process_time()
+        vectors = encoder.pictures(np.stack([photo.pixels() for photo in some]))
+        np.savez(kept, vectors=vectors, seconds=time.process_time() - began)
+    with np.load(kept) as arrays:
+        return arrays["vectors"], float(arrays["seconds"])
+
+
+def albums(some: list[Photo], rows: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
+    """Each destination's rows, and its scores."""
+    owners = np.array([photo.destination for photo in some])
+    scores = {photo.destination: photo.scores for photo in some if photo.destination}
+    return [rows[owners == name] for name in scores], np.array(list(scores.values()))
+
+
+def ours(train: list[Photo], test: list[Photo], work: Path) -> dict[str, tuple[np.ndarray, float]]:
+    """The shipped heads have seen every destination, so they are fitted anew on the training ones."""
+    encoder = clip_encoder()
+    seen, seconds = clip_vectors(train, encoder, work / "train.npz")
+    unseen, _ = clip_vectors(test, encoder, work / "test.npz")
+    bank, began = concept_bank(encoder), time.process_time()
+    head = fit_picture_head(*albums(train, seen), bank)
+    fitted, scores = time.process_time(), head.factors(unseen, bank)
+    labels = [photo.label() for photo in train]
+    adjustment = fit_adjustment(labels, seen, head.factors(seen, bank), grouped(labels, seen))
+    return {
+        "Heads": (scores, seconds + fitted - began),
+        "Heads, retrained": (adjustment.applied(scores, unseen), seconds + time.process_time() - began),
+    }
+
+
+def report(name: str, test: list[Photo], scores: np.ndarray, seconds: float) -> None:
+    rows, true = albums(test, scores)
+    accuracy = Accuracy.of(np.array([album.mean(axis=0) for album in rows]), true)
+    hits: dict[tuple[float, ...], list[float]] = {}
+    for photo, top in zip(test, scores.argmax(axis=1), strict=True):
+        if not photo.destination and any(photo.scores):
+            hits.setdefault(photo.scores, []).append(photo.scores[top])
+    groups = [np.mean(group) for group in hits.values()]
+    print(f"\n{name}: {seconds:.0f} s to train")
+    print(
+        f"  {len(true)} destinations: MAE {accuracy.mae.mean():.3f}, Spearman {accuracy.spearman.mean():.3f}"
+    )
+    print(
+        f"  {len(groups)} groups of scenes: top factor listed {np.mean(groups):.1%}, least {min(groups):.0%}"
+    )
+    high = np.array([photo.scores for photo in test]) > 0.5
+    for factor, truth, guess in zip(FACTORS, high.T, scores.T, strict=True):
+        right, area = balanced_accuracy_score(truth, guess > 0.5), roc_auc_score(truth, guess)
+        print(f"  {factor:22} balanced accuracy {right:.3f}, AUC {area:.3f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("photos", type=Path)
@@ -102,7 +177,10 @@ def main() -> None:
     torch.set_num_threads(1)
     found = photos(options.photos)
     train, test = ([photo for photo in found if photo.held_out == side] for side in (False, True))
-    print(len(train), len(test), paper(train, test, options)[1], time.process_time())
+    print(f"{len(train):,} pictures to train on, {len(test):,} held out")
+    results = {"The paper's recipe": paper(train, test, options)} | ours(train, test, options.work)
+    for name, (scores, seconds) in results.items():
+        report(name, test, scores, seconds)
 
 
 if __name__ == "__main__":
