@@ -1,6 +1,7 @@
 """Pictures on this machine as archives to upload, since the server reads no folder of the operator's."""
 
 import io
+import posixpath
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -71,7 +72,7 @@ def _named_in(table: Path, columns: Columns) -> Files:
         if not (name := bundles.path_in(row).replace("\\", "/")):
             continue
         for start in ("", table.stem):
-            path, inside = table.parent / start / name, bundles.plain_name(f"{start}/{name}")
+            path, inside = table.parent / start / name, bundles.plain_name(posixpath.join(start, name))
             with suppress(OSError):  # A cell need not be a possible path.
                 if path.exists():
                     files |= _in_folder(path, inside) if path.is_dir() else {inside: path}

@@ -10,9 +10,9 @@ from ..common.arrays import Vector
 from ..common.place_pictures import Album, Albums
 from .tables import PlaceRow
 
-TEXT_WORTH = 1.0
+TEXT_WORTH = 0.5
 """How many pictures a place's text counts as."""
-MOST_SHARE = 0.8
+MOST_SHARE = 0.9
 """What the pictures' share tends to. However many there are, the text knows things that they do not."""
 
 

@@ -98,7 +98,7 @@ class Bundle:
     def _named(self, table: str, path: str) -> list[str]:
         """A path starts from the table's folder, or from the folder that is named like the table."""
         for start in (posixpath.dirname(table), posixpath.splitext(table)[0]):
-            name = plain_name(f"{start}/{path}")
+            name = plain_name(posixpath.join(start, path))
             if found := [name] if name in self.pictures else self._folders.get(name):
                 return found
         return []

@@ -27,7 +27,7 @@ COLUMNS = Columns(
         "id": (),
         "group": ("destination", "album"),
         "factors": ("factor", "label", "labels"),
-        **dict.fromkeys(FACTORS, ()),
+        **{name: (TITLES[name].replace("&", "and"),) for name in FACTORS},
     },
     required=(),
 )
