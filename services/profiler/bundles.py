@@ -105,7 +105,7 @@ class Bundle:
 
     def require(self, found: Sequence[object], layout: str) -> None:
         if not found:
-            faults = [fault for fault in self.rejected if fault.line] or self.rejected
+            faults = sorted(self.rejected, key=lambda fault: (not fault.line, not is_picture(fault.file)))
             example = "".join(f" ({fault})" for fault in faults[:1])
             raise Invalid(f"There is no picture to use{example}. {layout}")
 
