@@ -27,6 +27,7 @@ class Settings(BaseSettings):
     profiler_heads: Path | None = None
     review_encoder: str | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
+    trusted_proxies: int = Field(0, ge=0)
 
     tripadvisor_url: str = "https://terra.tripadvisor.com/api"
     tripadvisor_key: SecretStr | None = None

@@ -1,6 +1,7 @@
 """The gateway's HTTP app."""
 
 from flask import Response, g, request
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from ..common.callers import SERVICE, Caller, bearer_token
 from ..common.database import check_database
@@ -13,10 +14,12 @@ from .documentation import documentation
 from .keys import key_holder
 from .proxy import OWNERS, proxy
 from .routes import api, operator_api
-from .web.pages import pages
+from .user_routes import users
+from .web.api import CALLER_KEY
+from .web.site import add_pages, is_page
 
-OPEN = {"alive", "readiness", documentation.name, pages.name}
-"""The endpoints and blueprints that need no key."""
+OPEN = {"alive", "readiness", documentation.name}
+"""The endpoints and blueprints that need no key, besides the pages."""
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -30,7 +33,9 @@ def _ready() -> None:
 
 
 def _identify() -> None:
-    if request.endpoint is None or (request.blueprint or request.endpoint) in OPEN:
+    if CALLER_KEY in request.environ:
+        g.caller = request.environ[CALLER_KEY]
+    elif request.endpoint is None or (request.blueprint or request.endpoint) in OPEN or is_page():
         g.caller = Caller(role="guest", sources=settings().web_sources)
     else:
         g.caller = key_holder(bearer_token())
@@ -39,6 +44,7 @@ def _identify() -> None:
 def _protect(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
     response.headers.setdefault("Cache-Control", "no-store")
     return response
 
@@ -48,6 +54,9 @@ def create_app() -> App:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_identify)
     app.after_request(_protect)
-    for blueprint in (proxy, documentation, pages):
+    for blueprint in (proxy, users, documentation):
         app.register_blueprint(blueprint)
+    add_pages(app)
+    if proxies := settings().trusted_proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=proxies, x_host=proxies)  # type: ignore[method-assign]
     return app

@@ -60,13 +60,13 @@ class Keys(Page[Key]):
     pass
 
 
-def _hash(key: str) -> str:
+def secret_hash(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()
 
 
 def create_key(wanted: KeyRequest) -> NewKey:
     key_id, key = secrets.token_hex(6), f"rk_{secrets.token_urlsafe(32)}"
-    row = KeyRow(id=key_id, hash=_hash(key), **wanted.model_dump())
+    row = KeyRow(id=key_id, hash=secret_hash(key), **wanted.model_dump())
     if wanted.role == "client":
         row.user_source = wanted.user_source or f"client-{key_id}"
     with transaction() as db:
@@ -77,7 +77,7 @@ def create_key(wanted: KeyRequest) -> NewKey:
 
 def renew_launcher_key(home: str) -> str:
     """An operator key for commands run on this data folder, in place of the last one."""
-    name = f"commands on the server ({_hash(home)[:8]})"
+    name = f"commands on the server ({secret_hash(home)[:8]})"
     with transaction() as db:
         db.execute(delete(KeyRow).where(KeyRow.name == name))
     return create_key(KeyRequest(role="operator", name=name)).key
@@ -99,10 +99,14 @@ def revoke_key(key_id: str) -> None:
             raise Problem(404, f'There is no key with the id "{key_id}".')
 
 
+def find_key(key: str) -> KeyRow | None:
+    with transaction() as db:
+        return db.scalar(select(KeyRow).where(KeyRow.hash == secret_hash(key)))
+
+
 def key_holder(key: str) -> Caller:
     if not key:
         raise Problem(401, "Send an API key as `Authorization: Bearer KEY`; `roamkin keys create` makes one.")
-    with transaction() as db:
-        if row := db.scalar(select(KeyRow).where(KeyRow.hash == _hash(key))):
-            return Caller.model_validate(row, from_attributes=True)
+    if row := find_key(key):
+        return Caller.model_validate(row, from_attributes=True)
     raise Problem(401, "This API key is unknown or has been revoked.")

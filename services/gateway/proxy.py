@@ -38,7 +38,7 @@ def relay(service: str, target: str) -> BaseHTTPResponse:
     return ask(service, request.method, target, caller(), body=body, headers=headers, patience=600)
 
 
-def _forward(service: str, **_: str) -> Response:
+def forward(service: str) -> Response:
     query = quote(request.query_string, safe="%&=+")
     reply = relay(service, f"{quote(request.path)}?{query}")
     return Response(
@@ -49,7 +49,9 @@ def _forward(service: str, **_: str) -> Response:
 
 
 def _route(service: str) -> None:
-    view = partial(_forward, service)
+    def view(**_: str) -> Response:
+        return forward(service)
+
     for prefix in OWNERS[service]:
         for rule in (f"/{prefix}", f"/{prefix}/<path:rest>"):
             proxy.add_url_rule(rule, service, view, methods=["GET", "POST", "PUT", "PATCH", "DELETE"])

@@ -2,33 +2,20 @@
 
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 
 from ...common.callers import caller
-from ...common.catalogue import PLACE_TYPES
-from ...common.countries import all_countries, country_name
-from ...common.error_replies import as_problem
-from ...common.factors import FACTORS, MEANINGS, TITLES
+from ...common.factors import FACTORS
 from ...common.peers import ask
 from ...common.problems import Invalid, answer
 from ...common.web import API
 from ..proxy import relay
+from .feature import Feature
 
 PAGE_SIZE = 12
 
-pages = Blueprint("pages", __name__, template_folder="templates", static_folder="static")
-pages.add_app_template_filter(country_name)
-
-
-@pages.context_processor
-def _vocabulary() -> dict[str, Any]:
-    return {"titles": TITLES, "meanings": MEANINGS, "place_types": PLACE_TYPES, "countries": all_countries()}
-
-
-@pages.errorhandler(Exception)
-def _error(error: Exception) -> tuple[str, int]:
-    problem = as_problem(error)
-    return render_template("problem.html", detail=problem.detail), problem.status
+pages = Feature("pages", __name__, static_folder=None)
+pages.before_request_funcs.clear()  # It stores nothing, and streams the pictures on unread.
 
 
 def _post(service: str, path: str, body: dict[str, Any]) -> Any:
@@ -41,7 +28,7 @@ def _places(wish: dict[str, Any], **narrowing: Any) -> Any:
 
 @pages.get("/")
 def home() -> str:
-    return render_template("home.html")
+    return render_template("first.html")
 
 
 @pages.post("/profile/pictures")

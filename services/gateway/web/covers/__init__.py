@@ -1,0 +1,1 @@
+"""Drawn covers for places that have no photo."""

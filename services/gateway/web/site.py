@@ -1,0 +1,65 @@
+"""Puts the pages on the gateway."""
+
+import hmac
+from pathlib import Path
+
+from flask import Flask, Response, current_app, request
+from flask.sessions import SecureCookieSessionInterface
+from jinja2 import FileSystemLoader
+
+from ...common.error_replies import error_reply
+from ...common.settings import settings
+from ...common.web import API
+from . import pages as first_page
+from .accounts import operators
+from .covers import views as covers
+from .errors import error_page
+from .feature import Feature, csrf
+from .throttle import add_throttle
+from .visitor import over_https
+from .vocabulary import add_vocabulary
+
+FEATURES = [
+    Feature("site", __name__, static_url_path="/static"),
+    covers.pages,
+    operators.pages,
+    first_page.pages,
+]
+_FOLDER = Path(__file__).parent
+
+
+class _FormCookie(SecureCookieSessionInterface):
+    """Flask's signed cookie, which holds only the CSRF token and messages for the next page."""
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return over_https()
+
+
+def is_page() -> bool:
+    return isinstance(current_app.blueprints.get(request.blueprint or ""), Feature)
+
+
+def _failure(error: Exception) -> Response:
+    astray = request.endpoint is None and not request.path.startswith(API)
+    browsing = "text/html" in request.headers.get("Accept", "")
+    return error_page(error) if is_page() or (astray and browsing) else error_reply(error)
+
+
+def add_pages(app: Flask) -> None:
+    app.secret_key = hmac.digest(settings().required("service_token").encode(), b"pages", "sha256")
+    app.session_interface = _FormCookie()
+    app.config.update(
+        SESSION_COOKIE_NAME="roamkin_form",
+        SESSION_COOKIE_SAMESITE="Lax",
+        WTF_CSRF_CHECK_DEFAULT=False,  # Each Feature checks; the API has keys, and its bodies stay unread.
+        WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_SSL_STRICT=False,  # It compares the referrer with Host, which a proxy may rewrite.
+    )
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_loader = FileSystemLoader([_FOLDER / "templates", _FOLDER])
+    csrf.init_app(app)
+    add_throttle(app)
+    add_vocabulary(app)
+    app.register_error_handler(Exception, _failure)
+    for feature in FEATURES:
+        app.register_blueprint(feature)

@@ -1,0 +1,64 @@
+// What every page does: show that it is waiting, show failures, and keep the keyboard's place.
+const toasts = document.getElementById("toasts");
+const waiting = new Set();
+let toastTimer;
+
+function toast(content) {
+  toasts.replaceChildren(content);
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => toasts.replaceChildren(), 10_000);
+}
+
+// A failure shows in place of a part that was loading, else in its form's [data-problems], else as a toast.
+function showProblem(source, content) {
+  const slot = source.matches("[data-lazy]") ? source : source.closest("form")?.querySelector("[data-problems]");
+  if (!slot) return toast(content);
+  slot.hidden = false;
+  slot.replaceChildren(content);
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = document.querySelector("meta[name=csrf-token]").content;
+});
+
+document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
+  const slot = elt.closest("form")?.querySelector("[data-problems]");
+  if (slot) slot.hidden = true;
+  if (elt.getAttribute("hx-trigger")?.includes("every")) return; // Polling is nobody's wait.
+  waiting.add(xhr);
+  document.body.classList.add("busy");
+  xhr.addEventListener("loadend", () => {
+    waiting.delete(xhr);
+    document.body.classList.toggle("busy", waiting.size > 0);
+  });
+});
+
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const { xhr, requestConfig } = detail;
+  if (xhr.getResponseHeader("X-Problem")) {
+    detail.shouldSwap = false;
+    showProblem(requestConfig.elt, document.createRange().createContextualFragment(xhr.responseText));
+  } else if (xhr.status > 422) {
+    detail.shouldSwap = false; // A proxy's own error page.
+    showOffline(requestConfig.elt);
+  }
+});
+
+function showOffline(source) {
+  showProblem(source, document.getElementById("offline").content.cloneNode(true));
+}
+document.addEventListener("htmx:sendError", ({ detail }) => showOffline(detail.elt));
+
+// If a swap takes the focused element away, the focus goes to what came in its place.
+let hadFocus = false;
+document.addEventListener("htmx:beforeSwap", () => (hadFocus = document.activeElement !== document.body));
+document.addEventListener("htmx:afterSwap", ({ target }) => {
+  if (!hadFocus || document.activeElement !== document.body || !target.isConnected) return;
+  const heir = target.querySelector("[data-focus]") ?? target;
+  if (heir.tabIndex < 0) heir.tabIndex = -1;
+  heir.focus({ preventScroll: true });
+});
+
+document.addEventListener("submit", (event) => event.defaultPrevented || document.body.classList.add("busy"));
+addEventListener("pageshow", () => document.body.classList.toggle("busy", waiting.size > 0));
+toasts.addEventListener("click", () => toasts.replaceChildren());
