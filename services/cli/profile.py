@@ -11,7 +11,7 @@ from ..common.factors import TITLES
 from .client import Client, upload
 from .terminal import AsJson, output, plain, print_json
 
-BAR_WIDTH = 30
+BAR_WIDTH = 20
 
 
 class Aggregation(StrEnum):
@@ -52,19 +52,37 @@ def profile(
     if as_json:
         print_json({**made, "places": places})
         return
-    output.print(_bars(made["factors"]), "")
-    for path, picture in zip(pictures or [], made["pictures"], strict=True):
-        output.print(plain(f"{path.name}: {', '.join(picture['concepts'])}"), style="dim")
+    names = [path.name for path in pictures or []]
+    output.print(_bars(made, names), "")
+    for name, picture in zip(names, made["pictures"], strict=True):
+        output.print(plain(f"{name}: {', '.join(picture['concepts'])}{_remark(picture, names)}"), style="dim")
+    if made["says_little"]:
+        output.print("None of these pictures says much about travel. Try some of places or things you enjoy.")
+    elif made["margins"] and made["diversity"]:
+        output.print(
+            f"Diversity {made['diversity']['euclidean']:.2f} (0 is all alike; 1.1 is typical). "
+            "Each ± holds about four times in five."
+        )
     output.print("", _places(places) if places else "No place in the catalogue matches.")
 
 
-def _bars(factors: dict[str, float]) -> Table:
+def _remark(picture: dict[str, Any], names: list[str]) -> str:
+    if picture["duplicate_of"] is not None:
+        return f" (the same as {names[picture['duplicate_of']]}; counted once)"
+    return " (says little about travel)" if picture["says_little"] else ""
+
+
+def _bars(made: dict[str, Any], names: list[str]) -> Table:
     bars = Table.grid(padding=(0, 2))
     full, empty = ("#", ".") if output.options.ascii_only else ("█", "░")
     for name, title in TITLES.items():
-        bars.add_row(
-            title, (full * round(factors[name] * BAR_WIDTH)).ljust(BAR_WIDTH, empty), f"{factors[name]:.2f}"
-        )
+        score, why = made["factors"][name], made["explanations"].get(name)
+        margin = f" ± {made['margins'][name]:.2f}" if made["margins"] else ""
+        cause = ""
+        if why and why["pictures"]:
+            cause = ": ".join(filter(None, (names[why["pictures"][0]], ", ".join(why["concepts"][:2]))))
+        bar = (full * round(score * BAR_WIDTH)).ljust(BAR_WIDTH, empty)
+        bars.add_row(title, bar, f"{score:.2f}{margin}", plain(cause))
     return bars
 
 

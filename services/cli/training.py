@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ..common.arrays import Matrix
     from ..profiler.encoder import ClipEncoder
     from ..profiler.examples import Embed, LabelledTexts
+    from ..profiler.heads import ConceptBank
+    from ..profiler.picture_checks import SceneFigures
 
 train = Typer(help="Fit a model.", no_args_is_help=True)
 evaluate = Typer(help="Measure a model on data that it was not fitted on.", no_args_is_help=True)
@@ -56,16 +58,21 @@ def train_profiler(
 def evaluate_profiler(
     folder: Destinations, wikivoyage: Wikivoyage = None, encoder: Encoder = None, as_json: AsJson = False
 ) -> None:
-    """Cross-validate the picture head by destination; with --wikivoyage, the text head too."""
+    """Cross-validate the picture head by destination, and try it on a scenes.csv beside the folder."""
     from ..common.factors import FACTORS, TITLES
     from ..profiler.examples import concept_bank
-    from ..profiler.fitting import mean_guess_error, picture_accuracy, text_accuracy
+    from ..profiler.fitting import held_out_heads, mean_guess_error, picture_accuracy, text_accuracy
+    from ..profiler.picture_checks import margin_coverage
 
     _, clip = _encoder(encoder)
     albums, scores = _albums(folder, clip)
     texts = _texts(clip, _sentence_encoder(), wikivoyage) if wikivoyage else None
     with messages.status("Cross-validating"):
-        measured = picture_accuracy(albums, scores, concept_bank(clip))
+        bank = concept_bank(clip)
+        heads = held_out_heads(albums, scores, bank)
+        measured = picture_accuracy(albums, scores, bank, heads)
+        coverage = {count: margin_coverage(albums, scores, bank, heads, count) for count in (3, 7)}
+        scenes = _scene_figures(_destinations(folder).with_name("scenes.csv"), clip, albums, scores, bank)
         text = text_accuracy(texts.clip, texts.scores) if texts else None
     figures = {"mae": measured.mae, "spearman": measured.spearman, "bias": measured.bias}
     baseline = mean_guess_error(scores)
@@ -73,6 +80,7 @@ def evaluate_profiler(
         print_json(
             {key: float(values.mean()) for key, values in figures.items()}
             | {"destinations": len(albums), "mean_guess_mae": baseline}
+            | {"margin_coverage": coverage, "scenes": scenes and asdict(scenes)}
             | {
                 "factors": {
                     name: {key: float(values[at]) for key, values in figures.items()}
@@ -94,6 +102,11 @@ def evaluate_profiler(
     output.print(
         f"Five folds of {len(albums)} destinations. Always guessing the mean gives MAE {baseline:.3f}."
     )
+    output.print(
+        f"Margins hold the score {coverage[3]:.0%} of the time with 3 photos, {coverage[7]:.0%} with 7."
+    )
+    if scenes:
+        _print_scenes(scenes)
     if text:
         output.print(
             f"Texts (model-labelled): MAE {text.mae.mean():.3f}, Spearman {text.spearman.mean():.3f}."
@@ -145,14 +158,44 @@ def _encoder(name: str | None) -> tuple[str, "ClipEncoder"]:
     return source.name, ClipEncoder(source, Runtime.best())
 
 
+def _destinations(folder: Path) -> Path:
+    folder = folder.absolute()
+    nested = (folder / "destinations", folder / "photos" / "destinations")
+    return next((path for path in nested if path.is_dir()), folder)
+
+
+def _scene_figures(
+    table: Path, clip: "ClipEncoder", albums: list["Matrix"], scores: "Matrix", bank: "ConceptBank"
+) -> "SceneFigures | None":
+    from ..profiler.examples import encode_files, scenes
+    from ..profiler.fitting import fit_picture_head
+    from ..profiler.picture_checks import SceneFigures
+
+    if not table.is_file() or not (rows := scenes(table)):
+        return None
+    vectors = encode_files(clip, [table.parent / row["file"] for row in rows])
+    factors = fit_picture_head(albums, scores, bank).factors(vectors, bank)
+    return SceneFigures.of(rows, factors, bank.says_little(bank.shares(vectors)).tolist())
+
+
+def _print_scenes(scenes: "SceneFigures") -> None:
+    for name, shares in (("groups", scenes.groups), ("categories", scenes.categories)):
+        if shares:
+            output.print(
+                f"Scenes: the top factor is a listed one for {sum(shares.values()) / len(shares):.1%} "
+                f"over {len(shares)} {name}; the worst has {min(shares.values()):.0%}."
+            )
+    for name, share in (("non-travel", scenes.mundane_flagged), ("travel", scenes.travel_flagged)):
+        if share is not None:
+            output.print(f"{share:.1%} of the {name} photos say little.")
+
+
 def _albums(folder: Path, clip: "ClipEncoder") -> tuple[list["Matrix"], "Matrix"]:
     import numpy as np
 
     from ..profiler.examples import destinations
 
-    folder = folder.absolute()
-    nested = [path for path in (folder / "destinations", folder / "photos" / "destinations") if path.is_dir()]
-    found = destinations(nested[0] if nested else folder)
+    found = destinations(_destinations(folder))
     albums = [
         place.encode(clip) for place in track(found, "Reading photos", console=messages, transient=True)
     ]

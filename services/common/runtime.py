@@ -9,6 +9,7 @@ import torch
 from torch.nn.functional import normalize
 
 from .arrays import Matrix
+from .logs import log
 from .settings import settings
 
 
@@ -49,6 +50,22 @@ class Runtime:
             vectors.append(unit_rows(forward(ids, lengths)))
             start += len(batch)
         return np.concatenate(vectors)[np.argsort(order)]
+
+
+def within_memory(rows: torch.Tensor, size: int, encode: Callable[[torch.Tensor], Matrix]) -> Matrix:
+    """`encode` in batches of `size` rows, which is halved whenever a GPU runs out of memory."""
+    done, start, size = [], 0, min(size, len(rows))
+    while start < len(rows):
+        batch = rows[start : start + size]
+        try:
+            done.append(encode(batch))
+            start += len(batch)
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+            size = (len(batch) + 1) // 2
+            log.warning("out of memory; halving the batch", size=size)
+    return np.concatenate(done)
 
 
 def unit_rows(vectors: torch.Tensor) -> Matrix:

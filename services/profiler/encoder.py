@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from ..common.arrays import Matrix
 from ..common.hub import HubModel
-from ..common.runtime import Runtime, unit_rows
+from ..common.runtime import Runtime, unit_rows, within_memory
 from .fused_resnet import fuse_resnet
 from .pictures import Pixels
 
@@ -60,13 +60,14 @@ class ClipEncoder:
         mean, spread = (
             255 * torch.tensor(self._config["preprocess_cfg"][key], device=device) for key in ("mean", "std")
         )
-        vectors = []
-        with torch.inference_mode():
-            # On a CPU, larger batches fall out of its cache and run slower.
-            for batch in torch.tensor(pixels, device=device).split(8 if device.type == "cpu" else 64):
-                standard = batch.float().sub_(mean).div_(spread).to(self.runtime.dtype)
-                vectors.append(tower(standard.permute(0, 3, 1, 2)))
-        return unit_rows(torch.cat(vectors))
+
+        @torch.inference_mode()
+        def encode(batch: torch.Tensor) -> Matrix:
+            standard = batch.to(device).float().sub_(mean).div_(spread).to(self.runtime.dtype)
+            return unit_rows(tower(standard.permute(0, 3, 1, 2)))
+
+        # On a CPU, larger batches fall out of its cache and run slower.
+        return within_memory(torch.tensor(pixels), 8 if device.type == "cpu" else 64, encode)
 
     def texts(self, texts: Sequence[str]) -> Matrix:
         tower = self._text_tower

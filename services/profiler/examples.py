@@ -44,9 +44,10 @@ def _labels(file: str, key: str) -> dict[str, list[float]]:
 
 
 def concept_bank(encoder: ClipEncoder) -> ConceptBank:
-    loadings = _labels("concepts.csv", "concept")
+    """The concepts that the text head learns too, with those added or relabelled for pictures."""
+    loadings = _labels("concepts.csv", "concept") | _labels("picture_concepts.csv", "concept")
     vectors = encoder.texts([f"a photo of {name}." for name in loadings])
-    return ConceptBank(list(loadings), vectors, np.array(list(loadings.values())))
+    return ConceptBank(list(loadings), vectors, np.array(list(loadings.values()), np.float32))
 
 
 @dataclass(frozen=True)
@@ -105,9 +106,16 @@ class Destination:
     photos: list[Path]
 
     def encode(self, encoder: ClipEncoder) -> Matrix:
-        return encoder.pictures(
-            read_pictures([(str(path), io.BytesIO(path.read_bytes())) for path in self.photos])
-        )
+        return encode_files(encoder, self.photos)
+
+
+def encode_files(encoder: ClipEncoder, paths: Sequence[Path]) -> Matrix:
+    return encoder.pictures(read_pictures([(str(path), io.BytesIO(path.read_bytes())) for path in paths]))
+
+
+def scenes(table: Path) -> list[dict[str, str]]:
+    """Photos by category, with the factors that may come top. They are for measuring only."""
+    return list(_records(table, "file", "category", "factors"))
 
 
 def destinations(folder: Path) -> list[Destination]:

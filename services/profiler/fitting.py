@@ -2,14 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.linalg import block_diag, solve
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.linalg import solve
 from scipy.stats import spearmanr
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
@@ -18,12 +15,17 @@ from sklearn.neural_network import MLPRegressor
 from ..common.arrays import Matrix, Vector
 from .heads import Bridge, ConceptBank, PictureHead, TextHead, kernel
 
-PENALTIES = (0.0003, 0.001, 0.003)
+PENALTIES = (0.3, 0.7, 1.5)
+OFFSET_VARIANCE = 10
+HALF_FAMILIAR = 0.3
+"""How common a concept must be, beside the average one, to get half of the correction."""
 FOLDS = 5
 BRIDGE_PENALTY = 0.1
 BRIDGE_STRETCH = 1.3
 """A regression draws its guesses towards the mean, where the text head finds them bland. This undoes it."""
 
+Seen = tuple[Matrix, Matrix]
+"""An album's vectors, and their shares of the concepts."""
 Predictor = Callable[[Sequence[int], Sequence[int]], Matrix]
 """Fits on the examples at the first indexes and predicts those at the second."""
 
@@ -52,61 +54,74 @@ class Accuracy:
         return cls(np.abs(predicted - true).mean(axis=0), np.array(spearman), (predicted - true).mean(axis=0))
 
 
+def _album_means(head: PictureHead, albums: Sequence[Seen], bank: ConceptBank) -> Matrix:
+    """As served: without the pictures that say little, unless there are no others."""
+    means = []
+    for pictures, shares in albums:
+        factors, telling = head.corrected(pictures, shares, bank), ~bank.says_little(shares)
+        means.append((factors[telling] if telling.any() else factors).mean(axis=0))
+    return np.array(means)
+
+
 def _fit_with_penalty(
-    albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank, penalty: float
+    albums: Sequence[Seen], scores: Matrix, bank: ConceptBank, penalty: float
 ) -> PictureHead:
-    """Scores belong to destinations, not to photos, so it is each album's mean that must match."""
-    pictures = np.concatenate(albums)
-    shares = bank.shares(pictures)
-    seen = shares.mean(axis=0) * len(bank.names)  # 1 for a concept as common as the average one.
-    familiarity = seen / (seen + 1)
-    gate, prior, centre = (shares @ familiarity)[:, None], bank.log_odds(shares), pictures.mean(axis=0)
-    inputs = np.column_stack([pictures - centre, np.ones(len(pictures))]).astype(np.float32)
-    album_means = block_diag(*(np.full(len(album), 1 / len(album)) for album in albums))
-    shape = (inputs.shape[1], scores.shape[1])
-    penalties = np.append(np.full(shape[0] - 1, penalty), 0)[:, None]
-
-    def loss_and_gradient(flat: Vector) -> tuple[float, Vector]:
-        weights = flat.reshape(shape)
-        factors = expit(prior + gate * (inputs @ weights.astype(np.float32)))
-        errors = album_means @ factors - scores
-        slopes = (album_means.T @ errors * factors * (1 - factors) * gate).astype(np.float32)
-        loss = (errors**2).sum() + (penalties * weights**2).sum()
-        return loss, 2 * (inputs.T @ slopes + penalties * weights).ravel()
-
-    start = np.zeros(shape).ravel()
-    best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 80}).x.reshape(
-        shape
+    """Kernel ridge on what the concepts get wrong. Scores belong to destinations, so it fits album means."""
+    seen = np.mean([shares.mean(axis=0) for _, shares in albums], axis=0) * len(bank.names)
+    familiarity = seen / (seen + HALF_FAMILIAR) * bank.loadings.any(axis=1)
+    centre = np.mean([pictures.mean(axis=0) for pictures, _ in albums], axis=0)
+    gates = np.array([(shares @ familiarity).mean() for _, shares in albums])
+    inputs = np.array(
+        [shares @ familiarity @ (pictures - centre) / len(shares) for pictures, shares in albums]
     )
-    return PictureHead(best[:-1], best[-1] - centre @ best[:-1], familiarity)
-
-
-def _held_out_albums(
-    albums: Sequence[Matrix],
-    scores: Matrix,
-    bank: ConceptBank,
-    fit: Callable[[list[Matrix], Matrix, ConceptBank], PictureHead],
-) -> Matrix:
-    def predict(train: Sequence[int], test: Sequence[int]) -> Matrix:
-        head = fit([albums[index] for index in train], scores[train], bank)
-        return np.array([head.factors(albums[index], bank).mean(axis=0) for index in test])
-
-    return held_out(len(albums), predict)
+    scale = max((inputs**2).sum() / len(albums), 1e-9)
+    covariance = inputs @ inputs.T / scale + OFFSET_VARIANCE * np.outer(gates, gates)
+    unknown = np.zeros(scores.shape[1])
+    head = PictureHead(
+        np.zeros((len(centre), len(unknown)), np.float32), unknown, familiarity, unknown, unknown
+    )
+    duals = np.zeros(scores.shape)
+    for _ in range(3):  # Later rounds make up for the clipping and the lead, which are not linear.
+        errors = scores - _album_means(head, albums, bank) - penalty * duals
+        duals += solve(covariance + penalty * np.eye(len(albums)), errors, assume_a="pos")
+        weights = (inputs.T @ duals / scale).astype(np.float32)
+        head = replace(head, weights=weights, bias=OFFSET_VARIANCE * gates @ duals - centre @ weights)
+    return head
 
 
 def fit_picture_head(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> PictureHead:
-    """Fit with the penalty that cross-validates best on these albums alone."""
+    """Fit with the penalty that cross-validates best on these albums alone, and keep that error."""
+    seen = [(album, bank.shares(album)) for album in albums]
 
-    def error(penalty: float) -> float:
-        guesses = _held_out_albums(albums, scores, bank, partial(_fit_with_penalty, penalty=penalty))
-        return float(((guesses - scores) ** 2).mean())
+    def held_out_errors(penalty: float) -> Matrix:
+        def predict(train: Sequence[int], test: Sequence[int]) -> Matrix:
+            head = _fit_with_penalty([seen[at] for at in train], scores[train], bank, penalty)
+            return _album_means(head, [seen[at] for at in test], bank)
 
-    return _fit_with_penalty(albums, scores, bank, min(PENALTIES, key=error))
+        return held_out(len(seen), predict) - scores
+
+    errors = {penalty: held_out_errors(penalty) for penalty in PENALTIES}
+    best = min(PENALTIES, key=lambda penalty: np.abs(errors[penalty]).mean())
+    head = _fit_with_penalty(seen, scores, bank, best)
+    spread = np.mean([head.corrected(*album, bank).var(axis=0) for album in seen], axis=0)
+    return replace(head, album_variance=(errors[best] ** 2).mean(axis=0), picture_variance=spread)
 
 
-def picture_accuracy(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> Accuracy:
-    guesses = _held_out_albums(albums, scores, bank, fit_picture_head)
-    return Accuracy.of(guesses, scores)
+def held_out_heads(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> list[PictureHead]:
+    """For each album, a head that was fitted without it."""
+
+    def fit(train: Sequence[int], test: Sequence[int]) -> Matrix:
+        return np.full(len(test), fit_picture_head([albums[at] for at in train], scores[train], bank))
+
+    return list(held_out(len(albums), fit))
+
+
+def picture_accuracy(
+    albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank, heads: Sequence[PictureHead] = ()
+) -> Accuracy:
+    pairs = zip(heads or held_out_heads(albums, scores, bank), albums, strict=True)
+    guesses = [_album_means(head, [(album, bank.shares(album))], bank) for head, album in pairs]
+    return Accuracy.of(np.concatenate(guesses), scores)
 
 
 def mean_guess_error(scores: Matrix) -> float:

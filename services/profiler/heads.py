@@ -9,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit, softmax
+from scipy.special import softmax
 
 from ..common.arrays import Matrix, Vector, unit
 from ..common.problems import Invalid
 from ..common.settings import settings
 from .retraining.adjustment import Adjustment
-from .scored import Sight
+from .scored import Doubt, Sight
 
 SHIPPED = Path(__file__).with_name("heads.npz")
 CLIP_SHARPNESS = 100
@@ -24,6 +24,11 @@ FAINTEST_TOPIC = 0.2
 BRIDGED_COSINE = 0.86
 """A bridged vector lacks the detail that no concept shares, so its cosines need this to match CLIP's."""
 KERNEL_SHARPNESS = 2
+EDGE = 0.02
+"""Factors stay off 0 and 1, so that retraining can shift their log odds."""
+LEAD = 0.01
+NEAR_TIE = 0.05
+"""Concept scores about this close share the lead, so that no factor jumps when two change places."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +39,15 @@ class ConceptBank:
     vectors: Matrix
     loadings: Matrix
 
+    @cached_property
+    def travel_centre(self) -> Vector:
+        centre: Vector = self.vectors[self.loadings.any(axis=1)].mean(axis=0)
+        return centre
+
     def shares(self, pictures: Matrix) -> Matrix:
         """How much each picture shows each concept; a row sums to one."""
         shares: Matrix = softmax(CLIP_SHARPNESS * pictures @ self.vectors.T, axis=1)
         return shares
-
-    def log_odds(self, shares: Matrix) -> Matrix:
-        """The factors that the concepts alone suggest, kept off 0 and 1 so that they can be corrected."""
-        odds: Matrix = logit(0.05 + 0.9 * shares @ self.loadings)
-        return odds
 
     def shown(self, shares: Vector) -> list[str]:
         """Up to three concepts, the likeliest first."""
@@ -73,12 +78,24 @@ class PictureHead:
     weights: Matrix
     bias: Vector
     familiarity: Vector
+    album_variance: Vector
+    picture_variance: Vector
+
+    @property
+    def doubt(self) -> Doubt:
+        return Doubt(of_album=self.album_variance.tolist(), of_picture=self.picture_variance.tolist())
 
     def factors(self, pictures: Matrix, bank: ConceptBank) -> Matrix:
-        shares = bank.shares(pictures)
+        return self.corrected(pictures, bank.shares(pictures), bank)
+
+    def corrected(self, pictures: Matrix, shares: Matrix, bank: ConceptBank) -> Matrix:
+        """The concepts' first factor stays first: a town has some sport, but its garden is not about it."""
+        guess = shares @ bank.loadings
         correction = (shares @ self.familiarity)[:, None] * (pictures @ self.weights + self.bias)
-        factors: Matrix = expit(bank.log_odds(shares) + correction)
-        return factors
+        factors = np.clip(guess + correction, EDGE, 1 - EDGE)
+        leads = np.exp((guess - guess.max(axis=1, keepdims=True)) / NEAR_TIE)
+        led: Matrix = factors + leads * (factors.max(axis=1, keepdims=True) + LEAD - factors)
+        return led
 
 
 @dataclass(frozen=True)
@@ -101,7 +118,7 @@ class TextHead:
 
         CLIP's texts all point much the same way, so each side's mean is taken off first.
         """
-        cosines = unit(texts - self.centre) @ unit(bank.vectors - bank.vectors.mean(axis=0)).T
+        cosines = unit(texts - self.centre) @ unit(bank.vectors - bank.travel_centre).T
         cosines *= scale * bank.loadings.any(axis=1)
         return [
             {
@@ -167,6 +184,7 @@ class Heads:
                 )
         if self.adjustment:
             arrays |= {f"adjustment.{name}": array for name, array in vars(self.adjustment).items()}
+        arrays["bank.vectors"] = arrays["bank.vectors"].astype(np.float16)
         with path.open("wb") as file:
             np.savez_compressed(file, **arrays)
 
@@ -177,6 +195,7 @@ class Heads:
             content = path.read_bytes()
             arrays = dict(np.load(io.BytesIO(content)))
             arrays |= {name: array.tolist() for name, array in arrays.items() if array.dtype.kind == "U"}
+            arrays["bank.vectors"] = arrays["bank.vectors"].astype(np.float32)
             parts = {
                 part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
                 for part, kind in _PARTS.items()
@@ -184,5 +203,7 @@ class Heads:
             if "adjustment.anchors" in arrays:
                 parts["adjustment"] = Adjustment(arrays["adjustment.anchors"], arrays["adjustment.weights"])
         except (OSError, ValueError, KeyError, EOFError) as error:
-            raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
+            raise Invalid(
+                f"{path} is not a file written by this release's `roamkin train profiler` ({error})."
+            ) from error
         return cls(arrays["encoder"], **parts, version=hashlib.sha256(content).hexdigest()[:8])

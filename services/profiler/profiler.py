@@ -42,6 +42,7 @@ class Profiler:
             concepts=[bank.shown(row) for row in shares],
             says_little=bank.says_little(shares).tolist(),
             sights=sights,
+            doubt=self.heads.picture.doubt,
         ).model_dump()
 
     def score_texts(self, texts: Sequence[str], meanings: Encoded) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from ..common.database import transaction
 from ..common.job_runner import serve_jobs
 from ..common.logs import log
 from ..common.workers import worker_app
+from .batching import ModelThread
 from .corrections import jobs as correction_jobs
 from .gallery import jobs as gallery_jobs
 from .gallery.albums import albums_of
@@ -18,9 +19,15 @@ from .pictures import SIDE
 from .retraining import jobs as retraining_jobs
 from .retraining.serving import classifiers, profiler
 
+model_thread = ModelThread(lambda pixels: profiler().score_pictures(pixels))
+
 
 @cache
 def warm_up() -> None:
+    model_thread.run(_load)
+
+
+def _load() -> None:
     loaded = profiler()
     loaded.score_pictures(np.zeros((3, SIDE, SIDE, 3), np.uint8))
     bridge = loaded.heads.bridge
@@ -37,11 +44,15 @@ serve_jobs(app, "profiler", correction_jobs.JOBS | gallery_jobs.JOBS | retrainin
 
 @app.task(name="profiler.score_pictures")
 def score_pictures(pixels: bytes) -> dict[str, Any]:
-    return profiler().score_pictures(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3))
+    return model_thread.score(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)).result()
 
 
 @app.task(name="profiler.score_by_paper")
 def score_by_paper(pixels: bytes) -> dict[str, Any] | None:
+    return model_thread.run(lambda: _by_paper(pixels))
+
+
+def _by_paper(pixels: bytes) -> dict[str, Any] | None:
     if not (served := classifiers()):
         return None
     model, networks = served
@@ -59,11 +70,11 @@ def sum_up_albums(places: list[str]) -> dict[str, Any]:
 @app.task(name="profiler.model_names")
 def model_names() -> dict[str, str]:
     """Retraining on pictures changes `model` and leaves `text_model` as it was."""
-    heads = profiler().heads
+    heads = model_thread.run(profiler).heads
     return {"model": heads.model, "text_model": heads.version}
 
 
 @app.task(name="profiler.score_texts")
 def score_texts(texts: list[str], meanings: dict[str, Any]) -> dict[str, Any]:
     """`meanings` is what `nlp.embed` returned for the same texts."""
-    return profiler().score_texts(texts, Encoded.unpack(meanings))
+    return model_thread.run(lambda: profiler().score_texts(texts, Encoded.unpack(meanings)))

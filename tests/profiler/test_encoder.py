@@ -51,3 +51,30 @@ def test_the_fast_path_keeps_factors_within_two_hundredths(exact, pixels):
 
 def test_a_text_scores_the_same_alone_and_in_a_batch(exact):
     assert exact.encoder.texts(TEXTS)[2] == pytest.approx(exact.encoder.texts(TEXTS[2:])[0], abs=1e-5)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+def test_cuda_agrees_with_the_cpu(exact, pixels, dtype):
+    cuda = Profiler(exact.heads, Runtime(torch.device("cuda"), dtype))
+    on_gpu, on_cpu = (np.array(profiler.score_pictures(pixels)["factors"]) for profiler in (cuda, exact))
+    assert on_gpu == pytest.approx(on_cpu, abs=0.02)
+    assert (cuda.encoder.texts(TEXTS) * exact.encoder.texts(TEXTS)).sum(axis=1).min() > 0.999
+
+
+def test_running_out_of_memory_halves_the_batch(exact, pixels, monkeypatch):
+    expected, tower, sizes = exact.encoder.pictures(pixels), exact.encoder._picture_tower, []
+
+    def cramped(batch):
+        sizes.append(len(batch))
+        if len(batch) > room:
+            raise torch.OutOfMemoryError
+        return tower(batch)
+
+    monkeypatch.setattr(exact.encoder, "_picture_tower", cramped)
+    room = 2
+    assert exact.encoder.pictures(pixels) == pytest.approx(expected, abs=1e-4)
+    assert sizes == [3, 2, 1]
+    room = 0
+    with pytest.raises(torch.OutOfMemoryError):
+        exact.encoder.pictures(pixels)

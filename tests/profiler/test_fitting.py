@@ -44,5 +44,11 @@ def test_cross_validated_accuracy_on_real_destinations(data, tmp_path):
     figures = json.loads(
         Stack(tmp_path).run("evaluate", "profiler", data / "photos/destinations", "--json").stdout
     )
-    assert figures["mae"] <= 0.18
-    assert figures["spearman"] >= 0.63
+    assert figures["mae"] <= 0.165
+    assert figures["spearman"] >= 0.69
+    scenes = figures["scenes"]
+    assert np.mean(list(scenes["groups"].values())) >= 0.85
+    assert min(scenes["groups"].values()) >= 0.7
+    assert scenes["mundane_flagged"] >= 0.9
+    assert scenes["travel_flagged"] <= 0.05
+    assert all(0.75 <= share <= 0.9 for share in figures["margin_coverage"].values())

@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from PIL import Image, ImageDraw
 from roamkin.common.factors import FACTORS
 
-from ..photos import album, form, only
+from ..photos import album, form, only, pagoda, saved
 
 
 def test_a_profile_is_the_mean_of_its_pictures(api):
@@ -15,9 +18,9 @@ def test_a_profile_is_the_mean_of_its_pictures(api):
 
 
 def test_pictures_are_recognised(api):
-    pagoda, flower, _ = api.call("POST", "/profiles", fields=form(album()))["pictures"]
-    assert any(word in " ".join(pagoda["concepts"]) for word in ("pagoda", "temple", "palace"))
-    assert pagoda["factors"]["independence_history"] > flower["factors"]["independence_history"] + 0.2
+    temple, flower, _ = api.call("POST", "/profiles", fields=form(album()))["pictures"]
+    assert any(word in " ".join(temple["concepts"]) for word in ("pagoda", "temple", "palace"))
+    assert temple["factors"]["independence_history"] > flower["factors"]["independence_history"] + 0.2
     assert flower["factors"]["nature_recreation"] > flower["factors"]["knowledge_travel"]
 
 
@@ -92,3 +95,44 @@ def test_a_users_profile_is_kept_adjusted_and_replaced(api):
 @pytest.mark.parametrize("factors", [only(action_fun=1.1), only(action=1), {"action_fun": 1}])
 def test_impossible_factors_are_refused(api, factors):
     assert api.refusal("PUT", "/users/someone/profile", json={"factors": factors})[0] == 422
+
+
+def document():
+    page = Image.new("RGB", (500, 500), "white")
+    ImageDraw.Draw(page).text(
+        (30, 30), "Invoice 2041: paper, toner, staples. Total due 84.20\n" * 20, "black", font_size=18
+    )
+    return "invoice.png", saved(page, "PNG")
+
+
+def test_a_document_and_a_smaller_copy_do_not_count(api):
+    first, second, _ = album()
+    files = [document(), first, ("copy.jpg", saved(pagoda().resize((320, 213)), quality=40)), second]
+    profile = api.call("POST", "/profiles", fields=form(files, aggregation="rwa"))
+    pictures = profile["pictures"]
+    assert [picture["says_little"] for picture in pictures] == [True, False, False, False]
+    assert [picture["duplicate_of"] for picture in pictures] == [None, None, 1, None]
+    for name, score in profile["factors"].items():
+        assert score == pytest.approx(
+            (2 * pictures[1]["factors"][name] + pictures[3]["factors"][name]) / 3, abs=2e-4
+        )
+    history = profile["explanations"]["independence_history"]
+    assert history["pictures"][0] == 1
+    assert any("pagoda" in concept or "temple" in concept for concept in history["concepts"])
+    assert profile["diversity"]["euclidean"] > 0.3
+    assert all(0.1 < margin < 0.5 for margin in profile["margins"].values())
+
+
+def test_documents_alone_say_little(api):
+    profile = api.call("POST", "/profiles", fields=form([document()] * 3))
+    assert (profile["says_little"], profile["margins"], profile["concepts"]) == (True, None, [])
+
+
+def test_simultaneous_requests_get_their_own_profiles(api):
+    def factors(file):
+        return api.call("POST", "/profiles/collection", fields=form([file]))["factors"]
+
+    files = album()[:2]
+    alone = [pytest.approx(factors(file), abs=0.02) for file in files]
+    with ThreadPoolExecutor(6) as callers:
+        assert list(callers.map(factors, files * 3)) == alone * 3

@@ -37,7 +37,8 @@ def web_server(service: str, listener: socket.socket) -> Child:
 
 
 def worker(service: str, lane: Lane) -> Child:
-    # The solo pool never forks, which neither torch's threads nor CUDA survive.
+    # Neither pool forks, which torch's threads and CUDA do not survive. Threads let requests share a batch.
+    sharing = (service, lane) == ("profiler", "interactive")
     command = [
         sys.executable,
         "-m",
@@ -45,7 +46,7 @@ def worker(service: str, lane: Lane) -> Child:
         "--quiet",
         f"--app=roamkin.{service}.tasks",
         "worker",
-        "--pool=solo",
+        *(["--pool=threads", "--concurrency=8"] if sharing else ["--pool=solo"]),
     ]
     command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
     command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
