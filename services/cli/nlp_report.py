@@ -9,9 +9,10 @@ from rich.progress import track
 from typer import Argument, BadParameter, Option
 
 from ..common.problems import Invalid, Problem
+from ..common.sections import Section
 from .options import assignments
 from .photo_folders import TagsFile, sample_photos
-from .reports import Section, chart_script, print_sections, require_charts
+from .reports import chart_script, print_sections, require_charts
 from .terminal import AsJson, messages, plain, print_json
 
 if TYPE_CHECKING:

@@ -1,31 +1,16 @@
 """A report's tables and charts, in the terminal and as one HTML file that opens offline."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
 from rich.table import Table
 
 from ..common.problems import Problem
+from ..common.sections import Section
 from .terminal import messages, output, plain
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    headings: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    note: str = ""
-    chart: dict[str, Any] | None = None
-    """An Altair chart's `to_dict()`. The terminal shows only the table."""
-
-
-def number(value: float | None, form: str = ".2f") -> str:
-    return "–" if value is None else format(value, form)
 
 
 def print_sections(sections: Sequence[Section]) -> None:

@@ -9,9 +9,9 @@ from typer import Argument, Option, Typer, confirm
 
 from ..common.problems import Invalid, Problem
 from ..common.schemas import Method
+from ..common.study_sections import sections
 from .client import Client, segment
 from .reports import print_sections, require_charts, write_html
-from .study_sections import sections
 from .terminal import AsJson, messages, output, plain, print_json
 
 study = Typer(help="Run the papers' user studies, and report on them.", no_args_is_help=True)

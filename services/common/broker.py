@@ -18,6 +18,17 @@ from .settings import settings
 Lane = Literal["interactive", "batch", "training"]
 """A service's queues: for work that someone waits for, for long work, and for training, which takes hours."""
 
+WORKERS: list[tuple[str, Lane]] = [
+    ("profiler", "interactive"),
+    ("nlp", "interactive"),
+    ("profiler", "batch"),
+    ("nlp", "batch"),
+    ("places", "batch"),
+    ("nlp", "training"),
+    ("profiler", "training"),
+]
+"""The queues that a running system needs a worker on."""
+
 PATIENCE: dict[Lane, float] = {"interactive": 30, "batch": 180}
 
 

@@ -103,9 +103,12 @@ def drop_abandoned_work(db: Session) -> None:
     db.execute(update(JobRow).where(*old, JobRow.file.is_not(None)).values(file=None, checkpoint=None))
 
 
+def can_cancel(kind: str) -> bool:
+    return not kind.partition(".")[2].startswith(_NEVER_CANCELLED)
+
+
 def cancel_job(job_id: str) -> Job:
-    job = find_job(job_id)
-    if job.kind.partition(".")[2].startswith(_NEVER_CANCELLED):
+    if not can_cancel(find_job(job_id).kind):
         raise Problem(409, "A removal cannot be cancelled.")
     with transaction() as db:
         cancel_jobs(db, JobRow.id == job_id)

@@ -1,13 +1,23 @@
 """What every Celery worker does besides its own tasks."""
 
 import time
-from collections.abc import Callable
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from celery import Celery, signals
 
 from .broker import celery_app
 from .logs import begin_request, configure_logs, log
+
+_WORKER = "roamkin-worker"
+
+
+def listeners(client_names: Iterable[str]) -> Counter[str]:
+    """How many workers each queue has, from the names of Redis's clients."""
+    workers = {name for name in client_names if name.startswith(f"{_WORKER}/")}
+    return Counter(queue for name in workers for queue in name.split("/")[1].split(","))
 
 
 def worker_app(service: str, warm_up: Callable[[], object] | None = None) -> Celery:
@@ -19,7 +29,10 @@ def worker_app(service: str, warm_up: Callable[[], object] | None = None) -> Cel
         configure_logs(service)
 
     @signals.celeryd_after_setup.connect(weak=False)
-    def load_models(**_: Any) -> None:
+    def prepare(**_: Any) -> None:
+        # Redis lists its clients by name, which shows a worker even while it is too busy for a ping.
+        queues = ",".join(app.amqp.queues.consume_from)
+        app.conf.broker_transport_options["client_name"] = f"{_WORKER}/{queues}/{uuid.uuid4().hex}"
         if warm_up and f"{service}.interactive" in app.amqp.queues.consume_from:
             warm_up()
 

@@ -9,7 +9,7 @@ from ..common.peers import ask
 from ..common.problems import answer
 from ..common.settings import settings
 from ..common.web import App, base_app
-from . import model_routes
+from . import health, model_routes
 from .documentation import documentation
 from .keys import key_holder
 from .proxy import OWNERS, proxy
@@ -50,7 +50,7 @@ def _protect(response: Response) -> Response:
 
 
 def create_app() -> App:
-    app = base_app("gateway", _ready, api, operator_api, model_routes.operator_api)
+    app = base_app("gateway", _ready, api, operator_api, model_routes.operator_api, health.operator_api)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.before_request(_identify)
     app.after_request(_protect)

@@ -14,11 +14,11 @@ from ..common.web import API, MEGABYTE
 OWNERS = {
     "profiler": [
         *("profiles", "calibrations", "studies"),
-        *("pictures", "imports/pictures", "places/<place>/pictures"),
+        *("pictures", "imports/pictures", "places/<place>/pictures", "photo-map"),
     ],
     "places": [
         *("places", "sources", "imports", "exports", "crawls"),
-        *("users", "pairs", "network"),
+        *("users", "pairs", "network", "counts"),
         *("recommendations", "predictions", "evaluations", "refits"),
     ],
     "nlp": ["cluster-studies", "text", "reviews", "places/<place>/opinions", "places/<place>/topics"],

@@ -10,6 +10,7 @@ from .sentiment import routes as sentiment_routes
 from .study import operator_routes as study_routes
 from .study import participant_routes
 from .synonyms import routes as synonym_routes
+from .topics import boards
 from .topics import routes as topic_routes
 
 
@@ -32,5 +33,6 @@ def create_app() -> App:
         study_routes.operator_api,
         participant_routes.api,
         topic_routes.api,
+        boards.api,
         synonym_routes.api,
     )

@@ -5,6 +5,7 @@ from ..common.settings import settings
 from ..common.web import App, service_app
 from . import removal, thumbnails, user_routes
 from .corrections import routes as correction_routes
+from .gallery import maps
 from .gallery import routes as gallery_routes
 from .retraining import routes as retraining_routes
 from .routes import api
@@ -30,6 +31,7 @@ def create_app() -> App:
         study_routes.api,
         study_routes.operator_api,
         steps.api,
+        maps.api,
         gallery_routes.api,
         gallery_routes.operator_api,
         retraining_routes.operator_api,

@@ -47,6 +47,19 @@ def score_pictures(pixels: bytes) -> dict[str, Any]:
     return model_thread.score(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)).result()
 
 
+@app.task(name="profiler.describe_pictures")
+def describe_pictures(pixels: bytes) -> dict[str, Any]:
+    """Their vectors, and the concepts that each one shows."""
+    return model_thread.run(lambda: _described(pixels))
+
+
+def _described(pixels: bytes) -> dict[str, Any]:
+    model = profiler()
+    vectors = model.encoder.pictures(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3))
+    concepts = model.score_vectors(vectors)["concepts"]
+    return Encoded(vectors, model.heads.encoder).pack() | {"concepts": concepts}
+
+
 @app.task(name="profiler.score_by_paper")
 def score_by_paper(pixels: bytes) -> dict[str, Any] | None:
     return model_thread.run(lambda: _by_paper(pixels))

@@ -7,8 +7,8 @@ from math import erfc, sqrt
 import numpy as np
 import pytest
 from roamkin.cli.reports import print_sections
-from roamkin.cli.study_sections import sections
 from roamkin.common.factors import Factors
+from roamkin.common.study_sections import sections
 from roamkin.profiler.study.records import Finished
 from roamkin.profiler.study.report import study_report
 from roamkin.profiler.study.statistics import fisher, mann_whitney, paired

@@ -6,15 +6,6 @@ import sys
 from ...common.broker import Lane
 from .supervisor import Child
 
-WORKERS: list[tuple[str, Lane]] = [
-    ("profiler", "interactive"),
-    ("nlp", "interactive"),
-    ("profiler", "batch"),
-    ("nlp", "batch"),
-    ("places", "batch"),
-    ("nlp", "training"),
-    ("profiler", "training"),
-]
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),

@@ -11,7 +11,7 @@ from pathlib import Path
 import urllib3
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
-from ...common.broker import check_redis
+from ...common.broker import WORKERS, check_redis
 from ...common.database import engine
 from ...common.migrations import migrate
 from ...common.problems import Problem, Unavailable, answer
@@ -25,7 +25,7 @@ from ..client import Client, address_file
 from ..terminal import messages
 from .home import occupy, secret, write_json
 from .ports import address, listen
-from .processes import WORKERS, web_server, worker
+from .processes import web_server, worker
 from .servers import start_postgres, start_redis
 from .supervisor import Supervisor
 

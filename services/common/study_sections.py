@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..common.factors import TITLES
-from .reports import Section, number
+from .factors import TITLES
+from .sections import Section, number
 
 GROUPS = {"overall": "Overall", "avg": "AVG", "rwa": "RWA"}
 LABELS = {name: f"F{at} {title}" for at, (name, title) in enumerate(TITLES.items(), 1)}
