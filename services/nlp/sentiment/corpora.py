@@ -132,5 +132,10 @@ def written() -> Iterator[Labelled]:
             yield Labelled(corpus, _part(tagged, 8, 22), " ".join(texts), example, language=language)
 
 
+def narration() -> list[str]:
+    """Model-written sentences that hold no opinion."""
+    return (WRITTEN / "narration.txt").read_text("utf-8").splitlines()
+
+
 def all_labelled(folder: Path) -> list[Labelled]:
     return [*starred(folder), *halves(folder), *aspects(folder), *written()]
