@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from ..common.arrays import Matrix, Vector, unit
 from ..common.problems import Invalid
@@ -99,6 +99,22 @@ class PictureHead:
 
 
 @dataclass(frozen=True)
+class LogOddsHead:
+    """The picture head in files from before margins: it corrects log odds, and knows nothing of its error."""
+
+    weights: Matrix
+    bias: Vector
+    familiarity: Vector
+    doubt = None
+
+    def factors(self, pictures: Matrix, bank: ConceptBank) -> Matrix:
+        shares = bank.shares(pictures)
+        correction = (shares @ self.familiarity)[:, None] * (pictures @ self.weights + self.bias)
+        factors: Matrix = expit(logit(0.05 + 0.9 * shares @ bank.loadings) + correction)
+        return factors
+
+
+@dataclass(frozen=True)
 class TextHead:
     """A network with one hidden layer."""
 
@@ -162,7 +178,7 @@ _PARTS: dict[str, Any] = {"bank": ConceptBank, "picture": PictureHead, "text": T
 class Heads:
     encoder: str
     bank: ConceptBank
-    picture: PictureHead
+    picture: PictureHead | LogOddsHead
     text: TextHead
     bridge: Bridge
     version: str = ""
@@ -176,8 +192,8 @@ class Heads:
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"encoder": self.encoder}
-        for part, kind in _PARTS.items():
-            for field in fields(kind):
+        for part in _PARTS:
+            for field in fields(getattr(self, part)):
                 value = np.asarray(getattr(getattr(self, part), field.name))
                 arrays[f"{part}.{field.name}"] = (
                     value.astype(np.float32) if value.dtype == np.float64 else value
@@ -196,14 +212,13 @@ class Heads:
             arrays = dict(np.load(io.BytesIO(content)))
             arrays |= {name: array.tolist() for name, array in arrays.items() if array.dtype.kind == "U"}
             arrays["bank.vectors"] = arrays["bank.vectors"].astype(np.float32)
+            kinds = _PARTS if "picture.album_variance" in arrays else _PARTS | {"picture": LogOddsHead}
             parts = {
                 part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
-                for part, kind in _PARTS.items()
+                for part, kind in kinds.items()
             }
             if "adjustment.anchors" in arrays:
                 parts["adjustment"] = Adjustment(arrays["adjustment.anchors"], arrays["adjustment.weights"])
         except (OSError, ValueError, KeyError, EOFError) as error:
-            raise Invalid(
-                f"{path} is not a file written by this release's `roamkin train profiler` ({error})."
-            ) from error
+            raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
         return cls(arrays["encoder"], **parts, version=hashlib.sha256(content).hexdigest()[:8])

@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 from roamkin.common.arrays import unit
 from roamkin.common.problems import Invalid
+from roamkin.common.runtime import Runtime
 from roamkin.profiler.fitting import fit_picture_head, held_out
 from roamkin.profiler.heads import ConceptBank, Heads
+from roamkin.profiler.models import clip_model
+from roamkin.profiler.profiler import Profiler
+from roamkin.profiler.profiling import profile_of
+from roamkin.profiler.scored import Scored
 
 from ..stack import Stack
 
@@ -32,6 +37,31 @@ def test_heads_survive_saving(tmp_path):
     assert np.array_equal(copy.picture.weights, shipped.picture.weights)
     assert copy.bridge.meaning_model == shipped.bridge.meaning_model
     assert copy.bridge.weights.tobytes() == shipped.bridge.weights.tobytes()
+
+
+def test_a_file_from_before_margins_gives_the_factors_that_it_gave(tmp_path):
+    clip_model(encoder := Heads.load().encoder).download()
+    arrays = {
+        "encoder": encoder,
+        "bank.names": ["a beach", "a club"],
+        "bank.vectors": np.eye(2),
+        "bank.loadings": [[1, 0.5, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0.5, 1, 0]],
+        "picture.weights": np.log([[2] * 7, [9 / 1.5] * 7]),
+        "picture.bias": np.log([1.5] * 7),
+        "picture.familiarity": [1, 0.5],
+        "bridge.meaning_model": "any",
+    }
+    texts = [f"text.{name}" for name in ("centre", "hidden_weights", "hidden_bias", "weights", "bias")]
+    bridge = [f"bridge.{name}" for name in ("anchors", "weights", "centre")]
+    np.savez_compressed(tmp_path / "old.npz", **arrays, **dict.fromkeys(texts + bridge, np.zeros(2)))
+    Heads.load(tmp_path / "old.npz").save(tmp_path / "retrained.npz")
+    # Loadings of 0, 0.5 and 1 had odds of 1:19, 1:1 and 19:1, and both corrections treble them.
+    low, middle, high = 3 / 22, 3 / 4, 57 / 58
+    expected = np.array([[high, middle, *[low] * 5], [*[low] * 4, middle, high, low]])
+    for name in ("old.npz", "retrained.npz"):
+        scored = Scored(**Profiler(Heads.load(tmp_path / name), Runtime.best()).score_vectors(np.eye(2)))
+        assert np.array(scored.factors) == pytest.approx(expected, abs=1e-6)
+        assert profile_of(scored, [None, None], "avg").margins is None
 
 
 def test_another_kind_of_file_is_refused_as_heads(tmp_path):
