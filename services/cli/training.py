@@ -2,13 +2,14 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 from rich.progress import track
 from rich.table import Table
 from typer import Argument, Option, Typer
 
-from .terminal import AsJson, messages, output, print_json
+from .terminal import AsJson, messages, output, plain, print_json
 
 if TYPE_CHECKING:
     from ..common.arrays import Matrix
@@ -61,7 +62,7 @@ def evaluate_profiler(
     """Cross-validate the picture head by destination, and try it on a scenes.csv beside the folder."""
     from ..common.factors import FACTORS, TITLES
     from ..profiler.examples import concept_bank
-    from ..profiler.fitting import held_out_heads, mean_guess_error, picture_accuracy, text_accuracy
+    from ..profiler.fitting import SHUFFLES, held_out_heads, mean_guess_error, picture_accuracy, text_accuracy
     from ..profiler.picture_checks import margin_coverage
 
     _, clip = _encoder(encoder)
@@ -70,7 +71,7 @@ def evaluate_profiler(
     with messages.status("Cross-validating"):
         bank = concept_bank(clip)
         heads = held_out_heads(albums, scores, bank)
-        measured = picture_accuracy(albums, scores, bank, heads)
+        measured = picture_accuracy(albums, scores, bank)
         coverage = {count: margin_coverage(albums, scores, bank, heads, count) for count in (3, 7)}
         scenes = _scene_figures(_destinations(folder).with_name("scenes.csv"), clip, albums, scores, bank)
         text = text_accuracy(texts.clip, texts.scores) if texts else None
@@ -80,7 +81,8 @@ def evaluate_profiler(
         print_json(
             {key: float(values.mean()) for key, values in figures.items()}
             | {"destinations": len(albums), "mean_guess_mae": baseline}
-            | {"margin_coverage": coverage, "scenes": scenes and asdict(scenes)}
+            | {"margin_coverage": coverage, "scenes": None}
+            | {form: asdict(shares) for form, shares in scenes.items()}
             | {
                 "factors": {
                     name: {key: float(values[at]) for key, values in figures.items()}
@@ -100,7 +102,8 @@ def evaluate_profiler(
     table.add_row("Mean", *(f"{values.mean(): .3f}" for values in figures.values()), style="bold")
     output.print(table)
     output.print(
-        f"Five folds of {len(albums)} destinations. Always guessing the mean gives MAE {baseline:.3f}."
+        f"Five folds of {len(albums)} destinations, shuffled {SHUFFLES} times. "
+        f"Always guessing the mean gives MAE {baseline:.3f}."
     )
     output.print(
         f"Margins hold the score {coverage[3]:.0%} of the time with 3 photos, {coverage[7]:.0%} with 7."
@@ -166,25 +169,27 @@ def _destinations(folder: Path) -> Path:
 
 def _scene_figures(
     table: Path, clip: "ClipEncoder", albums: list["Matrix"], scores: "Matrix", bank: "ConceptBank"
-) -> "SceneFigures | None":
+) -> dict[str, "SceneFigures"]:
     from ..profiler.examples import encode_files, scenes
-    from ..profiler.fitting import fit_picture_head
-    from ..profiler.picture_checks import SceneFigures
+    from ..profiler.picture_checks import scene_figures
 
     if not table.is_file() or not (rows := scenes(table)):
-        return None
+        return {}
     vectors = encode_files(clip, [table.parent / row["file"] for row in rows])
-    factors = fit_picture_head(albums, scores, bank).factors(vectors, bank)
-    return SceneFigures.of(rows, factors, bank.says_little(bank.shares(vectors)).tolist())
+    return scene_figures(rows, vectors, albums, scores, bank)
 
 
-def _print_scenes(scenes: "SceneFigures") -> None:
-    for name, shares in (("groups", scenes.groups), ("categories", scenes.categories)):
-        if shares:
-            output.print(
-                f"Scenes: the top factor is a listed one for {sum(shares.values()) / len(shares):.1%} "
-                f"over {len(shares)} {name}; the worst has {min(shares.values()):.0%}."
-            )
+def _print_scenes(forms: dict[str, "SceneFigures"]) -> None:
+    def summary(shares: dict[str, float]) -> str:
+        return f"{fmean(shares.values()):.0%} (worst {min(shares.values()):.0%})" if shares else ""
+
+    scenes = forms["scenes"]
+    table = Table("Top factor is listed", "As served", "Without the rule", "Concepts alone", box=None)
+    table.add_row("Groups", *(summary(form.groups) for form in forms.values()))
+    table.add_row("Categories", *(summary(form.categories) for form in forms.values()))
+    for source in filter(None, scenes.sources):
+        table.add_row(plain(source), *(f"{form.sources[source]:.0%}" for form in forms.values()))
+    output.print(table)
     for name, share in (("non-travel", scenes.mundane_flagged), ("travel", scenes.travel_flagged)):
         if share is not None:
             output.print(f"{share:.1%} of the {name} photos say little.")

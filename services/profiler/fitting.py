@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve
+from scipy.linalg import eigh, solve
 from scipy.stats import spearmanr
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold
@@ -15,11 +15,14 @@ from sklearn.neural_network import MLPRegressor
 from ..common.arrays import Matrix, Vector
 from .heads import Bridge, ConceptBank, PictureHead, TextHead, kernel
 
-PENALTIES = (0.3, 0.7, 1.5)
+PENALTY = 1.5
+ROUNDS = 10
 OFFSET_VARIANCE = 10
-HALF_FAMILIAR = 0.3
+HALF_FAMILIAR = 1
 """How common a concept must be, beside the average one, to get half of the correction."""
 FOLDS = 5
+SHUFFLES = 20
+"""With few destinations, one deal of the folds can flatter a model by more than a real gain."""
 BRIDGE_PENALTY = 0.1
 BRIDGE_STRETCH = 1.3
 """A regression draws its guesses towards the mean, where the text head finds them bland. This undoes it."""
@@ -30,9 +33,9 @@ Predictor = Callable[[Sequence[int], Sequence[int]], Matrix]
 """Fits on the examples at the first indexes and predicts those at the second."""
 
 
-def held_out(count: int, predict: Predictor) -> Matrix:
+def held_out(count: int, predict: Predictor, shuffle: int = 0) -> Matrix:
     """A prediction for every example, each from a fit that did not see it."""
-    folds = list(KFold(FOLDS, shuffle=True, random_state=0).split(range(count)))
+    folds = list(KFold(FOLDS, shuffle=True, random_state=shuffle).split(range(count)))
     predictions = np.concatenate([predict(train, test) for train, test in folds])
     ordered: Matrix = predictions[np.argsort(np.concatenate([test for _, test in folds]))]
     return ordered
@@ -63,48 +66,67 @@ def _album_means(head: PictureHead, albums: Sequence[Seen], bank: ConceptBank) -
     return np.array(means)
 
 
-def _fit_with_penalty(
-    albums: Sequence[Seen], scores: Matrix, bank: ConceptBank, penalty: float
+def _correlations(errors: Matrix) -> Matrix:
+    """Between columns; one that never varies goes with no other."""
+    centred = errors - errors.mean(axis=0)
+    standard = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
+    correlations: Matrix = standard.T @ standard
+    np.fill_diagonal(correlations, 1)
+    return correlations
+
+
+def fit_correction(
+    albums: Sequence[Seen], scores: Matrix, bank: ConceptBank, form: type[PictureHead] = PictureHead
 ) -> PictureHead:
-    """Kernel ridge on what the concepts get wrong. Scores belong to destinations, so it fits album means."""
+    """Ridge from the concepts' cosines to what their guess gets wrong, as a head with no variances yet.
+
+    Scores belong to destinations, so it fits album means. Factors whose errors go together share evidence.
+    """
     seen = np.mean([shares.mean(axis=0) for _, shares in albums], axis=0) * len(bank.names)
     familiarity = seen / (seen + HALF_FAMILIAR) * bank.loadings.any(axis=1)
     centre = np.mean([pictures.mean(axis=0) for pictures, _ in albums], axis=0)
     gates = np.array([(shares @ familiarity).mean() for _, shares in albums])
-    inputs = np.array(
+    means = np.array(
         [shares @ familiarity @ (pictures - centre) / len(shares) for pictures, shares in albums]
     )
-    scale = max((inputs**2).sum() / len(albums), 1e-9)
-    covariance = inputs @ inputs.T / scale + OFFSET_VARIANCE * np.outer(gates, gates)
-    unknown = np.zeros(scores.shape[1])
-    head = PictureHead(
-        np.zeros((len(centre), len(unknown)), np.float32), unknown, familiarity, unknown, unknown
-    )
-    duals = np.zeros(scores.shape)
-    for _ in range(3):  # Later rounds make up for the clipping and the lead, which are not linear.
-        errors = scores - _album_means(head, albums, bank) - penalty * duals
-        duals += solve(covariance + penalty * np.eye(len(albums)), errors, assume_a="pos")
-        weights = (inputs.T @ duals / scale).astype(np.float32)
-        head = replace(head, weights=weights, bias=OFFSET_VARIANCE * gates @ duals - centre @ weights)
+    concepts = bank.vectors - bank.vectors.mean(axis=0)
+    cosines = means @ concepts.T
+    scale = max((cosines**2).sum() / len(albums), 1e-9)
+    directions = (cosines @ concepts).T / scale
+    kinship = _correlations(scores - np.array([shares.mean(axis=0) for _, shares in albums]) @ bank.loadings)
+    # The covariance of all the scores is the Kronecker product of these two, so each is inverted alone.
+    album_sizes, album_axes = eigh(means @ directions + OFFSET_VARIANCE * np.outer(gates, gates))
+    factor_sizes, factor_axes = eigh(kinship)
+    sizes = np.outer(album_sizes, factor_sizes) + PENALTY
+    unknown, duals = np.zeros(scores.shape[1]), np.zeros(scores.shape)
+    head = form(np.zeros((len(centre), len(unknown)), np.float32), unknown, familiarity, unknown, unknown)
+    for _ in range(ROUNDS):  # Later rounds make up for the clipping and the lead, which are not linear.
+        errors = scores - _album_means(head, albums, bank) - PENALTY * duals
+        duals += album_axes @ (album_axes.T @ errors @ factor_axes / sizes) @ factor_axes.T
+        weights = (directions @ duals @ kinship).astype(np.float32)
+        bias = OFFSET_VARIANCE * gates @ duals @ kinship - centre @ weights
+        head = replace(head, weights=weights, bias=bias)
     return head
 
 
+def with_shares(albums: Sequence[Matrix], bank: ConceptBank) -> list[Seen]:
+    return [(album, bank.shares(album)) for album in albums]
+
+
+def _held_out_means(albums: Sequence[Seen], scores: Matrix, bank: ConceptBank, shuffle: int = 0) -> Matrix:
+    def predict(train: Sequence[int], test: Sequence[int]) -> Matrix:
+        head = fit_correction([albums[at] for at in train], scores[train], bank)
+        return _album_means(head, [albums[at] for at in test], bank)
+
+    return held_out(len(albums), predict, shuffle)
+
+
 def fit_picture_head(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> PictureHead:
-    """Fit with the penalty that cross-validates best on these albums alone, and keep that error."""
-    seen = [(album, bank.shares(album)) for album in albums]
-
-    def held_out_errors(penalty: float) -> Matrix:
-        def predict(train: Sequence[int], test: Sequence[int]) -> Matrix:
-            head = _fit_with_penalty([seen[at] for at in train], scores[train], bank, penalty)
-            return _album_means(head, [seen[at] for at in test], bank)
-
-        return held_out(len(seen), predict) - scores
-
-    errors = {penalty: held_out_errors(penalty) for penalty in PENALTIES}
-    best = min(PENALTIES, key=lambda penalty: np.abs(errors[penalty]).mean())
-    head = _fit_with_penalty(seen, scores, bank, best)
+    """The correction, with its error when cross-validated on these albums alone."""
+    seen = with_shares(albums, bank)
+    head, errors = fit_correction(seen, scores, bank), _held_out_means(seen, scores, bank) - scores
     spread = np.mean([head.corrected(*album, bank).var(axis=0) for album in seen], axis=0)
-    return replace(head, album_variance=(errors[best] ** 2).mean(axis=0), picture_variance=spread)
+    return replace(head, album_variance=(errors**2).mean(axis=0), picture_variance=spread)
 
 
 def held_out_heads(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> list[PictureHead]:
@@ -116,12 +138,11 @@ def held_out_heads(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) 
     return list(held_out(len(albums), fit))
 
 
-def picture_accuracy(
-    albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank, heads: Sequence[PictureHead] = ()
-) -> Accuracy:
-    pairs = zip(heads or held_out_heads(albums, scores, bank), albums, strict=True)
-    guesses = [_album_means(head, [(album, bank.shares(album))], bank) for head, album in pairs]
-    return Accuracy.of(np.concatenate(guesses), scores)
+def picture_accuracy(albums: Sequence[Matrix], scores: Matrix, bank: ConceptBank) -> Accuracy:
+    """Cross-validated by destination: the mean over many shuffles of the folds."""
+    seen = with_shares(albums, bank)
+    runs = [Accuracy.of(_held_out_means(seen, scores, bank, shuffle), scores) for shuffle in range(SHUFFLES)]
+    return Accuracy(*np.mean([astuple(run) for run in runs], axis=0))
 
 
 def mean_guess_error(scores: Matrix) -> float:

@@ -88,11 +88,15 @@ class PictureHead:
     def factors(self, pictures: Matrix, bank: ConceptBank) -> Matrix:
         return self.corrected(pictures, bank.shares(pictures), bank)
 
+    def shifted(self, pictures: Matrix, shares: Matrix, guess: Matrix) -> Matrix:
+        correction = (shares @ self.familiarity)[:, None] * (pictures @ self.weights + self.bias)
+        factors: Matrix = np.clip(guess + correction, EDGE, 1 - EDGE)
+        return factors
+
     def corrected(self, pictures: Matrix, shares: Matrix, bank: ConceptBank) -> Matrix:
         """The concepts' first factor stays first: a town has some sport, but its garden is not about it."""
         guess = shares @ bank.loadings
-        correction = (shares @ self.familiarity)[:, None] * (pictures @ self.weights + self.bias)
-        factors = np.clip(guess + correction, EDGE, 1 - EDGE)
+        factors = self.shifted(pictures, shares, guess)
         leads = np.exp((guess - guess.max(axis=1, keepdims=True)) / NEAR_TIE)
         led: Matrix = factors + leads * (factors.max(axis=1, keepdims=True) + LEAD - factors)
         return led
@@ -213,7 +217,7 @@ class Heads:
             arrays |= {name: array.tolist() for name, array in arrays.items() if array.dtype.kind == "U"}
             arrays["bank.vectors"] = arrays["bank.vectors"].astype(np.float32)
             kinds = _PARTS if "picture.album_variance" in arrays else _PARTS | {"picture": LogOddsHead}
-            parts = {
+            parts: dict[str, Any] = {
                 part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
                 for part, kind in kinds.items()
             }

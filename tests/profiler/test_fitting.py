@@ -74,8 +74,9 @@ def test_cross_validated_accuracy_on_real_destinations(data, tmp_path):
     figures = json.loads(
         Stack(tmp_path).run("evaluate", "profiler", data / "photos/destinations", "--json").stdout
     )
-    assert figures["mae"] <= 0.165
-    assert figures["spearman"] >= 0.69
+    assert figures["mae"] <= 0.16
+    assert figures["spearman"] >= 0.7
+    assert all(abs(factor["bias"]) <= 0.04 for factor in figures["factors"].values())
     scenes = figures["scenes"]
     assert np.mean(list(scenes["groups"].values())) >= 0.85
     assert min(scenes["groups"].values()) >= 0.7
