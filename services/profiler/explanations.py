@@ -17,6 +17,8 @@ RAISES = 0.5
 """The least score with which a picture is said to raise a factor."""
 FAINTEST_THEME = 0.2
 """The least share of one picture that counts as a theme."""
+FAINTEST_CAUSE = 0.1
+"""The least share with which a concept is named as a cause. Ruins look a little like a football stadium."""
 
 
 class Explanation(Output):
@@ -43,7 +45,8 @@ def themes(sights: Sequence[Sequence[Sight]], weights: Vector) -> list[str]:
 
 def explain(factor: int, pictures: Matrix, sights: Sequence[Sequence[Sight]], weights: Vector) -> Explanation:
     added = weights * pictures[:, factor] * (pictures[:, factor] >= RAISES)
-    concepts = _ranked(sights, added, factor)[:3]
+    clear = [[sight for sight in seen if sight.share >= FAINTEST_CAUSE] for seen in sights]
+    concepts = _ranked(clear, added, factor)[:3]
     return Explanation(
         pictures=[int(at) for at in np.argsort(-added, kind="stable") if added[at] > 0],
         concepts=[name for name, total in concepts if total >= concepts[0][1] / 4],

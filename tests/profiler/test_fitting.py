@@ -5,12 +5,13 @@ import pytest
 from roamkin.common.arrays import unit
 from roamkin.common.problems import Invalid
 from roamkin.common.runtime import Runtime
+from roamkin.profiler.explanations import explain
 from roamkin.profiler.fitting import fit_picture_head, held_out
 from roamkin.profiler.heads import ConceptBank, Heads
 from roamkin.profiler.models import clip_model
 from roamkin.profiler.profiler import Profiler
 from roamkin.profiler.profiling import profile_of
-from roamkin.profiler.scored import Scored
+from roamkin.profiler.scored import Scored, Sight
 
 from ..stack import Stack
 
@@ -62,6 +63,13 @@ def test_a_file_from_before_margins_gives_the_factors_that_it_gave(tmp_path):
         scored = Scored(**Profiler(Heads.load(tmp_path / name), Runtime.best()).score_vectors(np.eye(2)))
         assert np.array(scored.factors) == pytest.approx(expected, abs=1e-6)
         assert profile_of(scored, [None, None], "avg").margins is None
+
+
+def test_a_concept_that_a_picture_hardly_shows_is_not_named_as_a_cause():
+    ruins = Sight(concept="ruins", share=0.97, loadings=[1, 0])
+    stadium = Sight(concept="a stadium", share=0.03, loadings=[0, 1])
+    causes = [explain(factor, np.array([[0.9, 0.6]]), [[ruins, stadium]], np.ones(1)) for factor in (0, 1)]
+    assert [cause.concepts for cause in causes] == [["ruins"], []]
 
 
 def test_another_kind_of_file_is_refused_as_heads(tmp_path):
