@@ -11,6 +11,9 @@ from sklearn.metrics import f1_score
 
 from ...common.arrays import Matrix, Vector
 
+LEAN = 0.3
+"""A text counts by its class's share to the power of minus this. At 0, neutral is too seldom the likeliest."""
+
 
 def macro_f1(classes: ArrayLike, scores: Matrix) -> float:
     """Over the classes that occur."""
@@ -43,12 +46,12 @@ class Calibration:
     def fit(cls, classes: ArrayLike, *logits: Matrix) -> Self:
         """By maximum likelihood on held-out texts, with a pull that decides when they are few."""
         truth, stacked = np.asarray(classes, int), np.array(logits, float)
+        worth = np.bincount(truth)[truth] ** -LEAN
         start = np.array([1 / len(logits)] * len(logits) + [0.0] * stacked.shape[2])
 
         def loss(numbers: Vector) -> float:
             mixed = np.tensordot(numbers[: len(logits)], stacked, 1) + numbers[len(logits) :]
-            return float(
-                np.sum((numbers - start) ** 2) - log_softmax(mixed, 1)[np.arange(len(truth)), truth].sum()
-            )
+            likelihoods = log_softmax(mixed, 1)[np.arange(len(truth)), truth]
+            return float(np.sum((numbers - start) ** 2) - likelihoods @ worth / worth.mean())
 
         return cls(*np.split(minimize(loss, start).x, [len(logits)]))

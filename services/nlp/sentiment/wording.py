@@ -14,7 +14,9 @@ from ...common.arrays import Matrix, Vector
 LANGUAGES = ("en", "fr")
 """Those that it has seen. Any other would be read as a few misspelt words."""
 FEWEST_WORDS = 12
-_HASHED = HashingVectorizer(ngram_range=(1, 2), n_features=2**19, alternate_sign=False, norm=None)
+_HASHED = HashingVectorizer(
+    token_pattern=r"\w+|[!?]", ngram_range=(1, 2), n_features=2**19, alternate_sign=False, norm=None
+)
 
 
 def can_read(text: str, language: str | None) -> bool:
