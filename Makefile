@@ -8,8 +8,9 @@ up: .venv/installed
 	@exec $(BIN)/roamkin up $(ARGS)
 
 # DATA names a folder of real photos and places for the tests that measure accuracy.
+# Two processes share the cores, so torch keeps to one thread in each.
 test: .venv/installed-dev browser
-	$(BIN)/pytest $(if $(DATA),--data="$(DATA)") $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(if $(DATA),--data="$(DATA)") $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

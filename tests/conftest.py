@@ -15,6 +15,13 @@ def pytest_addoption(parser):
     parser.addoption("--stack", type=Path, help="A folder to keep the stack in, so later runs start sooner")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `-n 2`, one process has the shared stack and the other takes the rest, each in order."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("stack" if "stack" in item.fixturenames else "rest"))
+
+
 @pytest.fixture(scope="session")
 def data(request):
     return (request.config.getoption("--data") or pytest.skip("needs --data")).resolve()
@@ -55,6 +62,13 @@ def stack(request, tmp_path_factory, crawl_settings):
 @pytest.fixture(scope="session")
 def api(stack):
     return stack.api
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `-n 2`, one process has the shared stack and the other takes the rest, each in order."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("stack" if "stack" in item.fixturenames else "rest"))
 
 
 @pytest.fixture(scope="session")
