@@ -18,7 +18,7 @@ OWNERS = {
     ],
     "places": [
         *("places", "sources", "imports", "exports", "crawls"),
-        *("users", "pairs", "network", "counts"),
+        *("users", "pairs", "network", "suggestions", "areas", "counts"),
         *("recommendations", "predictions", "evaluations", "refits"),
     ],
     "nlp": ["cluster-studies", "text", "reviews", "places/<place>/opinions", "places/<place>/topics"],

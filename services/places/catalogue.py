@@ -117,6 +117,9 @@ def find_place(db: Session, caller: Caller, place_id: str, keep: bool = False) -
 
 class Search(Filters, Paging):
     q: Name = Field("", description="Words of the name, in any case and with or without accents")
+    id: Annotated[list[Storable], Field(max_length=200), OneOrMore] = Field(
+        [], description="Only these places, even where another source lists them too"
+    )
 
 
 _SEARCH_POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=3)], Storable, Storable])
@@ -126,7 +129,8 @@ def search_places(db: Session, caller: Caller, search: Search) -> Places:
     """The whole name first, then names that start with the query, then the rest; each alphabetically."""
     words, name = fold(search.q), PlaceRow.name_key
     closeness: ColumnElement[int] = literal(0) + 0
-    query = select(PlaceRow).where(*search.conditions(caller), search.shown_once(caller))
+    wanted = PlaceRow.id.in_(search.id) if search.id else search.shown_once(caller)
+    query = select(PlaceRow).where(*search.conditions(caller), wanted)
     if words:
         closeness = case(
             (name == words, 0), (name.startswith(words), 1), (name.contains(f" {words}"), 2), else_=3

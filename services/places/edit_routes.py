@@ -62,13 +62,17 @@ class Changes(Details):
 @operator_api.post("/places", responses={201: Place})
 def add_place(body: NewPlace) -> tuple[Place, int]:
     """Add a place"""
-    values = body.model_dump()
-    values["id"] = sourced_id(body.source, body.id or made_id(values, Counter()))
     with transaction() as db:
-        _take_turns(db, values["id"])
-        if db.get(PlaceRow, values["id"]):
-            raise Problem(409, f'There is already a place "{values["id"]}". Edit it, or give this one an id.')
-        return _save(db, values), 201
+        return create_place(db, body), 201
+
+
+def create_place(db: Session, place: NewPlace) -> Place:
+    values = place.model_dump()
+    values["id"] = sourced_id(place.source, place.id or made_id(values, Counter()))
+    _take_turns(db, values["id"])
+    if db.get(PlaceRow, values["id"]):
+        raise Problem(409, f'There is already a place "{values["id"]}". Edit it, or give this one an id.')
+    return _save(db, values)
 
 
 @operator_api.patch("/places/<id>", responses={200: Place})

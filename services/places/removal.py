@@ -18,7 +18,7 @@ from .cognition.pairs import remove_pairs, touching
 from .corrections import drop_unsent
 from .crawl.schedules import forget_schedules
 from .ratings import remove_ratings
-from .tables import PairRow, PlaceRow, RatingRow, UnsentCorrectionRow, UserRow
+from .tables import MarkRow, PairRow, PlaceRow, RatingRow, SuggestionRow, UnsentCorrectionRow, UserRow
 
 _OTHERS = ("nlp", "profiler")
 
@@ -62,8 +62,11 @@ def remove_source(run: Run) -> dict[str, Any]:
     removed = remove_places(db, PlaceRow.source == source)
     remove_pairs(db, PairRow.source == source)
     remove_ratings(db, RatingRow.source == source)
+    db.execute(delete(SuggestionRow).where(SuggestionRow.source == source))
     # Its users go too, unless they have made something of their own here.
-    traces = (exists().where(table.user_id == UserRow.id) for table in (RatingRow, PairRow))
+    traces = (
+        exists().where(table.user_id == UserRow.id) for table in (RatingRow, PairRow, MarkRow, SuggestionRow)
+    )
     nothing_left = ~or_(UserRow.predicted.is_not(None), UserRow.adjusted.is_not(None), *traces)
     db.execute(delete(UserRow).where(UserRow.id.startswith(f"{source}:", autoescape=True), nothing_left))
     return {"removed": removed}

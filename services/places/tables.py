@@ -92,6 +92,38 @@ class RatingRow(Table):
     """The import that it came from, if it did."""
 
 
+class MarkRow(Table):
+    """A place that a user has saved or dismissed."""
+
+    __tablename__ = "marks"
+    __table_args__ = (Index("marks_by_place", "place_id"), {"schema": "places"})
+
+    user_id: Mapped[str] = _link("users", primary_key=True)
+    place_id: Mapped[str] = _link("places", primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, Identity())
+    mark: Mapped[str]
+
+
+class SuggestionRow(Table):
+    __tablename__ = "suggestions"
+    __table_args__ = (
+        *(Index(f"suggestions_by_{column}", column) for column in ("user_id", "place_id")),
+        {"schema": "places"},
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    user_id: Mapped[str] = _link("users")
+    name: Mapped[str]
+    type: Mapped[str]
+    country: Mapped[str]
+    city: Mapped[str | None]
+    description: Mapped[str | None]
+    source: Mapped[str]
+    state: Mapped[str]
+    place_id: Mapped[str | None] = mapped_column(ForeignKey("places.places.id", ondelete="CASCADE"))
+    created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
 class TallyRow(Table):
     """A place's ratings, counted and summed."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, exists, func, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, and_, exists, func, or_, select, tuple_, update
 from sqlalchemy.orm import Session, aliased
 
 from . import starter
@@ -40,7 +40,7 @@ def has_no_better_twin(in_view: Sequence[ColumnElement[bool]]) -> ColumnElement[
     )
 
 
-def none_of(place_ids: Sequence[str]) -> ColumnElement[bool]:
+def none_of(place_ids: Sequence[str] | Select[str]) -> ColumnElement[bool]:
     """Leaves out these places, under whichever source they are listed."""
     twin_of_one = exists().where(are_twins(PlaceRow, Twin), Twin.id.in_(place_ids))
     return and_(PlaceRow.id.not_in(place_ids), or_(~PlaceRow.has_twin, ~twin_of_one))

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+import numpy as np
 from pydantic import Field
 from sqlalchemy import select
 
@@ -10,24 +11,23 @@ from ..common.corrections import ProfilerData
 from ..common.database import transaction
 from ..common.factors import Factors, Prediction
 from ..common.jobs import Job, start_job
+from ..common.paging import Page
 from ..common.peers import ask
 from ..common.problems import Problem, answer
-from ..common.schemas import Input, Output, Storable
+from ..common.schemas import Input, Name, Output
 from ..common.web import routes
 from .catalogue import find_place
 from .cognition.pairs import Cognition, Pair, cognition_of
 from .corrections import send_corrections, try_sending
+from .marks import Mark, marks_of
 from .profiles import StoredProfile, find_profile, save_adjustment, save_prediction
 from .ratings import HIGHEST, LOWEST, remove_ratings, save_ratings
+from .suggestions import Suggestion, suggestions_of
 from .tables import PairRow, RatingRow, UnsentCorrectionRow, UserRow
-from .users import UserPath
+from .users import PlacePaging, UserPath, UserPlacePath
 
 api = routes("Users")
 internal_api = routes("Users", only="service")
-
-
-class RatingPath(UserPath):
-    place: Storable
 
 
 class Adjustment(Input):
@@ -43,12 +43,22 @@ class Rating(Output):
     rating: float
 
 
+class Ratings(Page[Rating]):
+    pass
+
+
+class LovedPlaces(Input):
+    places: list[Name] = Field(min_length=1, max_length=50, description="Ids of places")
+
+
 class UserData(ProfilerData):
     user: str
     profile: StoredProfile | None
     cognition: Cognition
     ratings: list[Rating]
     pairs: list[Pair]
+    marks: list[Mark]
+    suggestions: list[Suggestion]
 
 
 @api.get("/users/<user>/profile", responses={200: StoredProfile})
@@ -69,6 +79,15 @@ def adjust_profile(path: UserPath, body: Adjustment) -> StoredProfile:
     return profile
 
 
+@api.put("/users/<user>/profile/places", responses={200: StoredProfile})
+def profile_from_places(path: UserPath, body: LovedPlaces) -> StoredProfile:
+    """Make a user's profile the mean of some places that they love"""
+    with transaction() as db:
+        places = [find_place(db, caller(), place_id) for place_id in dict.fromkeys(body.places)]
+        mean = Factors.of(np.mean([place.factors for place in places], axis=0))
+        return save_prediction(db, path.user_id(), Prediction(factors=mean, model=places[0].factors_model))
+
+
 @internal_api.put("/users/<user>/prediction")
 def put_prediction(path: UserPath, body: Prediction) -> tuple[str, int]:
     with transaction() as db:
@@ -76,8 +95,17 @@ def put_prediction(path: UserPath, body: Prediction) -> tuple[str, int]:
     return "", 204
 
 
+@api.get("/users/<user>/ratings", responses={200: Ratings})
+def get_ratings(path: UserPath, query: PlacePaging) -> Ratings:
+    """List a user's ratings, newest first"""
+    theirs = select(RatingRow).where(RatingRow.user_id == path.user_id(), *query.among(RatingRow.place_id))
+    with transaction() as db:
+        rows, cursor = query.newest(db, theirs, RatingRow.number)
+        return Ratings(items=[Rating(place=row.place_id, rating=row.rating) for row in rows], next=cursor)
+
+
 @api.put("/users/<user>/ratings/<place>", responses={200: Rating})
-def put_rating(path: RatingPath, body: Stars) -> Rating:
+def put_rating(path: UserPlacePath, body: Stars) -> Rating:
     """Rate a place"""
     with transaction() as db:
         save_ratings(db, {(path.user_id(), find_place(db, caller(), path.place, keep=True).id): body.rating})
@@ -85,7 +113,7 @@ def put_rating(path: RatingPath, body: Stars) -> Rating:
 
 
 @api.delete("/users/<user>/ratings/<place>", responses={204: None})
-def delete_rating(path: RatingPath) -> tuple[str, int]:
+def delete_rating(path: UserPlacePath) -> tuple[str, int]:
     """Take a rating back"""
     with transaction() as db:
         if not remove_ratings(db, RatingRow.user_id == path.user_id(), RatingRow.place_id == path.place):
@@ -112,6 +140,8 @@ def export_user(path: UserPath) -> UserData:
             cognition=cognition_of(db, user_id),
             ratings=[Rating(place=row.place_id, rating=row.rating) for row in ratings],
             pairs=[Pair.model_validate(row) for row in pairs],
+            marks=marks_of(db, user_id),
+            suggestions=suggestions_of(db, user_id),
         )
 
 

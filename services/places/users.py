@@ -1,13 +1,17 @@
 """Users, who exist from their first write."""
 
 from collections.abc import Iterable
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from ..common.callers import Caller, caller
-from ..common.schemas import Input, Name
+from ..common.catalogue import OneOrMore
+from ..common.paging import Paging
+from ..common.schemas import Input, Name, Storable
 from .tables import UserRow
 
 
@@ -16,6 +20,21 @@ class UserPath(Input):
 
     def user_id(self) -> str:
         return caller().user_id(self.user)
+
+
+class UserPlacePath(UserPath):
+    place: Storable
+
+
+class PlacePaging(Paging):
+    """For a list of what a user has said of places."""
+
+    place: Annotated[list[Storable], Field(max_length=200), OneOrMore] = Field(
+        [], description="Only these places"
+    )
+
+    def among(self, place_id: InstrumentedAttribute[str]) -> list[ColumnElement[bool]]:
+        return [place_id.in_(self.place)] if self.place else []
 
 
 def hold_users(db: Session, user_ids: Iterable[str]) -> None:

@@ -17,6 +17,7 @@ from ...common.schemas import Method, Name, Output, Sentence
 from ..catalogue import Filters, Place, find_place
 from ..cognition.neighbors import nearest_users, places_paired_by
 from ..encoding import encode_texts
+from ..marks import not_dismissed
 from ..profiles import find_profile
 from ..tables import PlaceRow
 from ..twins import none_of
@@ -47,6 +48,7 @@ class Wish(Filters, RankedPaging):
         return [
             *self.conditions(caller),
             *([none_of(self.exclude)] if self.exclude else []),
+            *([not_dismissed(user_id)] if (user_id := self.user_id(caller)) else []),
         ]
 
 
