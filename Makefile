@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: up test lint browser constraints
+.PHONY: up test lint browser constraints screenshots
 
 # Start everything. Options go in ARGS, as in `make up ARGS="--port 8080"`.
 up: .venv/installed
@@ -23,6 +23,10 @@ browser: .venv/installed-dev
 	@{ command -v chromium || command -v chromium-browser || command -v google-chrome; } >/dev/null \
 		|| { [ "$$(id -u)" = 0 ] && apt-get update -qq && apt-get install -y -qq chromium; } \
 		|| $(BIN)/playwright install chromium
+
+# Redraw the README's pictures, from a temporary stack with the starter catalogue.
+screenshots: .venv/installed-dev browser
+	$(BIN)/python -m tests.screenshots
 
 # Pin what is installed now.
 constraints: .venv/installed-dev

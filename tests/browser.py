@@ -41,7 +41,7 @@ def watched_page(browser, url, **options):
             "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or faults.append(sent.url)
         )
         yield page
-        assert faults == []
+        assert not faults, faults
 
 
 @contextmanager
@@ -69,9 +69,8 @@ def audit(page):
         "axe.run({resultTypes: ['violations'], preload: false}).then(r => r.violations)"
     )
     grave = [found for found in violations if found["impact"] in ("serious", "critical")]
-    assert [
-        (found["id"], node["html"], node["failureSummary"]) for found in grave for node in found["nodes"]
-    ] == []
+    nodes = [(node["html"], node["failureSummary"]) for found in grave for node in found["nodes"]]
+    assert not nodes, nodes
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 

@@ -6,6 +6,7 @@ from typing import IO, Annotated, Any
 from flask import Request
 from flask_openapi import FileStorage
 from pydantic import BeforeValidator
+from werkzeug import datastructures
 
 
 class InMemoryRequest(Request):
@@ -25,6 +26,6 @@ Upload = Annotated[FileStorage, BeforeValidator(_not_text)]
 Uploads = Annotated[list[FileStorage], BeforeValidator(_not_text)]
 
 
-def file_name(file: FileStorage) -> str:
+def file_name(file: datastructures.FileStorage) -> str:
     """The name to use in a message."""
     return "".join(filter(str.isprintable, file.filename or ""))[:200]

@@ -62,6 +62,7 @@ def test_photos_in_and_places_out_in_a_browser(own):
     with browser_page(own.url) as page:
         page.goto("/")
         drop(page)
+        page.get_by_role("button", name="Show my profile").click()
         expect(page.locator(".place")).to_have_count(12, timeout=30_000)
 
 

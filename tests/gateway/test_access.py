@@ -1,11 +1,11 @@
 import re
 
 import pytest
-import urllib3
 from sqlalchemy import text
 
 from ..photos import album, form, only
 from ..stack import Api
+from ..visitor import Visitor
 
 
 def operations(api):
@@ -74,11 +74,11 @@ def test_two_sites_never_meet_each_others_users(api, source):
 
 
 def test_a_guest_cannot_write_a_users_profile(stack):
-    assert (
-        urllib3.request("POST", f"{stack.url}/profile/pictures", fields=form(album(), user="victim")).status
-        == 403
-    )
-    assert stack.api.refusal("GET", "/users/victim/profile")[0] == 404
+    guest = Visitor(stack.url)
+    assert guest.post("/profile/pictures", form(album(), user="victim")).status == 200
+    assert guest.export()["profile"]
+    for name in ("victim", "_web:victim"):
+        assert stack.api.refusal("GET", f"/users/{name}/profile")[0] == 404
 
 
 def test_a_client_sees_only_its_sources(api, source):

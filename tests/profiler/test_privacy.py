@@ -17,6 +17,7 @@ from roamkin.profiler.pictures import read_picture
 from sqlalchemy import text
 
 from ..photos import form, saved
+from ..visitor import Visitor
 
 
 def traces(content):
@@ -64,6 +65,7 @@ def test_an_upload_under_way_is_in_no_file(stack, picture, path):
     body, kind = urllib3.encode_multipart_formdata(form([("noise.png", picture)] * 3))
     connection = http.client.HTTPConnection(stack.url.removeprefix("http://"))
     headers = {"Authorization": f"Bearer {stack.api.key}", "Content-Type": kind, "Content-Length": len(body)}
+    headers |= Visitor(stack.url).credentials()
     connection.request("POST", path, body[:-100], headers)
     time.sleep(1)
     found = leaks(written_files(stack), traces(picture)[:1])
@@ -75,6 +77,8 @@ def test_an_upload_under_way_is_in_no_file(stack, picture, path):
 
 def test_nothing_of_a_picture_is_left_afterwards(stack, database, picture):
     stack.api.call("POST", "/profiles", fields=form([("secret-name.png", picture)] * 3, user="private"))
+    page = Visitor(stack.url).post("/profile/pictures", form([("secret-name.png", picture)] * 3))
+    assert page.status == 200
     assert (
         stack.api.refusal("POST", "/profiles", fields=form([("secret-name.png", picture[:-99999])] * 3))[0]
         == 422

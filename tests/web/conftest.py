@@ -1,7 +1,11 @@
+import uuid
+
 import pytest
 import redis
 
 from ..browser import SIZES, chromium, watched_page
+from ..stack import eventually
+from . import islands as invented
 
 
 @pytest.fixture(scope="package")
@@ -31,3 +35,16 @@ def desktop(browser, stack):
     """A new visitor, for what does not depend on the screen."""
     with watched_page(browser, stack.url, **SIZES["desktop"]) as page:
         yield page
+
+
+@pytest.fixture(scope="package")
+def islands(api):
+    """The source that holds the places and reviews of islands.py."""
+    source = f"islands-{uuid.uuid4().hex[:8]}"
+    api.load("places", source, invented.places())
+    api.load("reviews", source, invented.reviews())
+    eventually(
+        lambda: api.get(f"/places/{source}:odd/opinions")["sentiment"]["count"] == len(invented.REVIEWS)
+    )
+    yield source
+    api.finish(api.call("DELETE", f"/sources/{source}"))

@@ -10,12 +10,16 @@ from jinja2 import FileSystemLoader
 from ...common.error_replies import error_reply
 from ...common.settings import settings
 from ...common.web import API
-from . import pages as first_page
-from .accounts import operators
+from .accounts import guests, members, operators, you
 from .covers import views as covers
 from .errors import error_page
 from .feature import Feature, csrf
+from .pairing import views as pairing
+from .places import feedback
+from .places import views as places
+from .profile import views as profile
 from .throttle import add_throttle
+from .twins import views as twins
 from .visitor import over_https
 from .vocabulary import add_vocabulary
 
@@ -23,7 +27,14 @@ FEATURES = [
     Feature("site", __name__, static_url_path="/static"),
     covers.pages,
     operators.pages,
-    first_page.pages,
+    members.pages,
+    guests.pages,
+    you.pages,
+    profile.pages,
+    places.pages,
+    feedback.pages,
+    pairing.pages,
+    twins.pages,
 ]
 _FOLDER = Path(__file__).parent
 

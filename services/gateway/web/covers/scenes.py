@@ -1,32 +1,13 @@
-"""Travel-poster scenes: one for each factor, and a street front for hotels, restaurants and shops."""
+"""Travel-poster scenes: one for each factor, some landmarks, and street fronts."""
 
 import math
 from collections.abc import Callable
 from functools import partial
 from random import Random
-from typing import NamedTuple
 
-from . import shapes
+from . import buildings, shapes
+from .palettes import APRICOT, DAY, DUSK, GOLD, LAGOON, MEADOW, MORNING, NIGHT, ROSE, Palette
 from .shapes import arch, box, disc, hills, line, placed, shape
-
-
-class Palette(NamedTuple):
-    sky: str
-    horizon: str
-    sun: str
-    far: str
-    middle: str
-    near: str
-
-
-LAGOON = Palette("#7fcfd4", "#fdf0cf", "#fffaf0", "#5db7b7", "#23898f", "#124e57")
-APRICOT = Palette("#f6a879", "#fde9bd", "#fff8e3", "#e58f6f", "#b85c55", "#592f43")
-GOLD = Palette("#f3c467", "#fdf1d2", "#fffbef", "#dda55f", "#b06e3f", "#58372b")
-ROSE = Palette("#d996b4", "#fde2c8", "#fff5e6", "#c383a2", "#8d5484", "#432b55")
-MORNING = Palette("#8fbbe6", "#f6eedc", "#fffdf4", "#8aa9cf", "#4d72a6", "#22385f")
-MEADOW = Palette("#a9d6cb", "#f9f2d0", "#fffdf0", "#86b79c", "#468a6c", "#1b4a41")
-DUSK = Palette("#3b3577", "#ee8f83", "#ffe2a8", "#84578f", "#4b3671", "#211b42")
-NIGHT = Palette("#16305c", "#5f9fb5", "#ffe9b3", "#3d6b95", "#24446f", "#101f3c")
 
 
 def _grove(dice: Random, tree: str, count: int) -> str:
@@ -57,32 +38,6 @@ def _monument(building: Callable[[Random, Palette], str], dice: Random, tones: P
         + hills(dice, 238, 5, tones.near)
         + _grove(dice, shapes.cypress(tones.near), 5)
     )
-
-
-def _museum(dice: Random, tones: Palette) -> str:
-    half = dice.choice((54, 72, 90))
-    columns = "".join(box(x - 4, -66, 8, 52) for x in range(9 - half, half, 18))
-    steps = box(-half - 4, -14, 2 * half + 8, 6) + box(-half - 12, -8, 2 * half + 24, 12)
-    roof = f"M{-half - 6}-77L0-103L{half + 6}-77z" + box(-half, -75, 2 * half, 9) + disc(0, -87, 4)
-    dome = shape(arch(-32, -70, 64, 58) + box(-2, -140, 4, 12), tones.middle) if dice.random() < 0.5 else ""
-    return (
-        dome
-        + shape(box(4 - half, -78, 2 * half - 8, 70), tones.middle)
-        + shape(columns + steps + roof, tones.sun)
-    )
-
-
-def _ruin(dice: Random, tones: Palette) -> str:
-    if dice.random() < 0.5:
-        lower = "".join(arch(x, 6, 24, 46) for x in range(-102, 90, 36))
-        upper = "".join(arch(x, -54, 12, 22) for x in range(-100, 20, 20))
-        return shape(f"M-112 6v-92H22v9h9v12h12v13h58v14h11V6z{lower}{upper}", tones.middle)
-    parts = [shape(box(-80, -44, 160, 50) + arch(-30, 0, 20, 32), tones.middle)]
-    for x in (-92, -2, 62):
-        height = dice.randint(62, 112)
-        tower = f"M{x} 6V{-height}h7v7h5v-7h7v7h5v-7h7V6z"
-        parts += [shape(tower, tones.middle), shape(arch(x + 12, 34 - height, 7, 15), tones.sun)]
-    return "".join(parts)
 
 
 def _old_town(dice: Random, tones: Palette) -> str:
@@ -134,32 +89,22 @@ def _wilds(dice: Random, tones: Palette) -> str:
     )
 
 
-def _front(floors: int, tables: bool, dice: Random, tones: Palette) -> str:
-    top = -66 - 30 * floors
-    panes = "".join(arch(x, -70 - 30 * floor, 14, 20) for x in range(-55, 50, 24) for floor in range(floors))
-    glass = box(-58, -40, 44, 30) + box(22, -40, 36, 30) + box(-6, -40, 20, 40)
-    awning = (
-        shape(f"M{x} -62h16v16a8 8 0 0 1-16 0z", tones.sun if at % 2 else "#d9583b")
-        for at, x in enumerate(range(-72, 72, 16))
-    )
-    parasol = shape("M-24-34q24-22 48 0zM-1-34h2v20h12v3H1V2h-2v-13h-12v-3h12z", tones.near)
-    walls = shape(box(-68, top, 136, 8 - top) + box(-74, top - 7, 148, 7), tones.middle)
-    terrace = placed(parasol, -102, 0) + placed(parasol, 102, 0) if tables else ""
-    return walls + shape(panes + glass, tones.horizon) + "".join(awning) + terrace
-
-
-_DAY = (LAGOON, APRICOT, GOLD, ROSE, MORNING, MEADOW)
 SCENES: dict[str, tuple[Callable[[Random, Palette], str], tuple[Palette, ...]]] = {
     "sun_chillout": (_coast, (LAGOON, LAGOON, APRICOT, MORNING, ROSE)),
-    "knowledge_travel": (partial(_monument, _museum), (MORNING, LAGOON, GOLD, ROSE, MEADOW)),
-    "independence_history": (partial(_monument, _ruin), (GOLD, APRICOT, ROSE, MEADOW, MORNING)),
+    "knowledge_travel": (partial(_monument, buildings.museum), (MORNING, LAGOON, GOLD, ROSE, MEADOW)),
+    "independence_history": (partial(_monument, buildings.castle), (GOLD, APRICOT, ROSE, MEADOW, MORNING)),
     "culture_indulgence": (_old_town, (ROSE, APRICOT, DUSK, GOLD, LAGOON)),
     "social_sports": (_open_air, (MEADOW, LAGOON, MORNING, GOLD)),
     "action_fun": (_night_out, (DUSK, NIGHT)),
     "nature_recreation": (_wilds, (MEADOW, MEADOW, MORNING, LAGOON, APRICOT, ROSE)),
-    "hotel": (partial(_monument, partial(_front, 3, False)), _DAY),
-    "restaurant": (partial(_monument, partial(_front, 1, True)), (*_DAY, DUSK)),
-    "shop": (partial(_monument, partial(_front, 1, False)), _DAY),
+    "ruin": (partial(_monument, buildings.ruin), DAY),
+    "church": (partial(_monument, buildings.church), DAY),
+    "mosque": (partial(_monument, buildings.mosque), DAY),
+    "pagoda": (partial(_monument, buildings.pagoda), DAY),
+    "tower": (partial(_monument, buildings.tower), DAY),
+    "hotel": (partial(_monument, partial(buildings.shop_front, 3, False)), DAY),
+    "restaurant": (partial(_monument, partial(buildings.shop_front, 1, True)), (*DAY, DUSK)),
+    "shop": (partial(_monument, partial(buildings.shop_front, 1, False)), DAY),
 }
 
 
@@ -177,9 +122,12 @@ def draw(scene: str, seed: int) -> str:
         )
         for left in (20, 230)
     )
+    ground = land(dice, tones)
+    if dice.random() < 0.5:
+        ground = f'<g transform="matrix(-1 0 0 1 400 0)">{ground}</g>'
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 400 260" width="400" height="260">'
         f'<linearGradient id="sky" x2="0" y2="0.72"><stop stop-color="{tones.sky}"/>'
         f'<stop offset="1" stop-color="{tones.horizon}"/></linearGradient>'
-        f"{shape(box(0, 0, 400, 260), 'url(#sky)')}{sun}{clouds}{land(dice, tones)}</svg>"
+        f"{shape(box(0, 0, 400, 260), 'url(#sky)')}{sun}{clouds}{ground}</svg>"
     )

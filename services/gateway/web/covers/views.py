@@ -7,16 +7,17 @@ from typing import Any
 from flask import Response, abort, url_for
 
 from ..feature import Feature
+from .choice import scene_for
 from .scenes import SCENES, draw
 
 pages = Feature("covers", __name__, static_folder=None)
 
 
 def cover_url(place: Mapping[str, Any]) -> str:
-    """The scene suits the place's strongest factor, and its id settles the details."""
-    factors = place.get("factors") or {"nature_recreation": 1}
-    scene = place["type"] if place.get("type") in SCENES else max(factors, key=factors.__getitem__)
-    return url_for("covers.cover", scene=scene, seed=zlib.crc32(place["id"].encode()) % 10_000)
+    """Its photo if it has one. Else a scene that suits it, whose details its id settles."""
+    if photo := place.get("thumbnail"):
+        return url_for("places.picture", picture_id=photo.rpartition("/")[2])
+    return url_for("covers.cover", scene=scene_for(place), seed=zlib.crc32(place["id"].encode()) % 10_000)
 
 
 @pages.get("/covers/<scene>/<int(max=9999):seed>.svg")

@@ -50,14 +50,21 @@ function showOffline(source) {
 document.addEventListener("htmx:sendError", ({ detail }) => showOffline(detail.elt));
 
 // If a swap takes the focused element away, the focus goes to what came in its place.
+// It also goes to an answer that arrives elsewhere on the page, marked [data-arrival].
 let hadFocus = false;
 document.addEventListener("htmx:beforeSwap", () => (hadFocus = document.activeElement !== document.body));
 document.addEventListener("htmx:afterSwap", ({ target }) => {
-  if (!hadFocus || document.activeElement !== document.body || !target.isConnected) return;
-  const heir = target.querySelector("[data-focus]") ?? target;
+  const arrival = target.querySelector("[data-arrival]");
+  if (!arrival && (!hadFocus || document.activeElement !== document.body || !target.isConnected)) return;
+  const heir = arrival ?? target.querySelector("[data-focus]") ?? target;
   if (heir.tabIndex < 0) heir.tabIndex = -1;
   heir.focus({ preventScroll: true });
 });
+
+// On a phone, the current tab may lie beyond the edge.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - tab.parentElement.clientWidth / 2;
+}
 
 document.addEventListener("submit", (event) => event.defaultPrevented || document.body.classList.add("busy"));
 addEventListener("pageshow", () => document.body.classList.toggle("busy", waiting.size > 0));

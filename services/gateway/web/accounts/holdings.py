@@ -1,0 +1,16 @@
+"""A user's export, counted."""
+
+from typing import Any
+
+
+def holdings(data: Any) -> list[tuple[str, int]]:
+    marks = [mark["mark"] for mark in data.get("marks", [])]
+    return [
+        ("Travel profile", int(bool(data.get("profile")))),
+        ("Ratings", len(data.get("ratings", []))),
+        ("Saved", marks.count("saved")),
+        ("Not for me", marks.count("dismissed")),
+        ("Pairs", len(data.get("pairs", []))),
+        ("Places added", len(data.get("suggestions", []))),
+        ("Studies", len(data.get("studies", []))),
+    ]

@@ -1,0 +1,83 @@
+"""Signing up, in and out."""
+
+from flask import flash, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug import Response
+
+from ....common.problems import Problem
+from ...accounts import (
+    NAME_LENGTHS,
+    PASSWORD_LENGTHS,
+    change_password,
+    check_password,
+    create_account,
+    new_user_id,
+)
+from ..feature import Feature, go_to, next_address
+from ..throttle import by_address, by_name, limiter
+from ..visitor import current_account, current_user, enter, held, leave
+from .guests import guest_data
+
+pages = Feature("members", __name__, static_folder=None)
+
+
+@pages.context_processor
+def _limits() -> dict[str, range]:
+    return {"name_lengths": NAME_LENGTHS, "password_lengths": PASSWORD_LENGTHS}
+
+
+def _credentials() -> tuple[str, str]:
+    return request.form.get("name", ""), request.form.get("password", "")
+
+
+@pages.route("/sign-up", methods=["GET", "POST"])
+@by_address
+def sign_up() -> ResponseReturnValue:
+    if held("member"):
+        return go_to("/you")
+    if request.method != "POST":
+        return render_template("accounts/sign_up.html")
+    user_id = current_user() or new_user_id()
+    create_account(user_id, *_credentials())
+    leave("guest")
+    enter("member", user_id)
+    flash("Your account is ready, with everything you had as a guest.")
+    return go_to(next_address("/you"))
+
+
+@pages.route("/sign-in", methods=["GET", "POST"])
+@by_address
+@by_name
+def sign_in() -> ResponseReturnValue:
+    if request.method != "POST":
+        return render_template("accounts/sign_in.html")
+    account = check_password(*_credentials())
+    waiting, destination = guest_data(), next_address("/you")
+    session.clear()
+    enter("member", account.user_id)
+    return go_to(url_for("guests.decide", next=destination) if waiting else destination)
+
+
+@pages.post("/sign-out")
+def sign_out() -> Response:
+    leave("member")
+    session.clear()
+    flash("You are signed out.")
+    return go_to("/")
+
+
+@pages.route("/you/password", methods=["GET", "POST"])
+@limiter.limit("10 per 15 minutes", key_func=lambda: current_user() or "", methods=["POST"])
+def new_password() -> ResponseReturnValue:
+    if not (account := current_account()):
+        return go_to(url_for(".sign_in", next=request.path))
+    if request.method != "POST":
+        return render_template("accounts/password.html", account=account)
+    try:
+        check_password(account.name, request.form.get("current", ""))
+    except Problem as wrong:
+        raise Problem(wrong.status, "That is not your current password.") from None
+    change_password(account.user_id, request.form.get("password", ""))
+    enter("member", account.user_id)
+    flash("Your password is changed, and your other devices are signed out.")
+    return go_to(url_for("you.data"))

@@ -1,0 +1,45 @@
+"""Rating, saving, dismissing and suggesting places."""
+
+from flask import flash, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from ..api import api, path
+from ..feature import Feature, go_to
+from ..throttle import limiter
+from ..visitor import acting_user
+from .finding import asked, get_place
+
+pages = Feature("feedback", __name__, static_folder=None)
+
+
+@pages.post("/places/<place_id>/rating")
+def rate(place_id: str) -> str:
+    place, rating = get_place(place_id), asked("rating").get("rating")
+    target = path("users", acting_user(), "ratings", place_id)
+    if rating is not None:
+        rating = api().put(target, rating=rating)["rating"]
+    elif api().get(path("users", acting_user(), "ratings"), place=place_id)["items"]:
+        api().delete(target)
+    return render_template("places/rating.html", place=place, rating=rating)
+
+
+@pages.post("/places/<place_id>/mark")
+def mark(place_id: str) -> str:
+    place, kind = get_place(place_id), request.form.get("mark")
+    target = path("users", acting_user(), "marks", place_id)
+    if kind:
+        api().put(target, mark=kind)
+    else:
+        api().delete(target)
+    return render_template("places/marks.html", place=place, mark=kind)
+
+
+@pages.route("/places/suggest", methods=["GET", "POST"])
+@limiter.limit("30/hour", methods=["POST"])
+def suggest() -> ResponseReturnValue:
+    told = asked("name", "type", "country", "city", "description")
+    if request.method != "POST":
+        return render_template("places/suggest.html", told=told)
+    suggestion = api().post("/suggestions", user=acting_user(), **told)
+    flash(f"Thank you. {suggestion['name']} will appear once it has been checked.")
+    return go_to(url_for("you.suggestions"))

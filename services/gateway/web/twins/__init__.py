@@ -1,0 +1,1 @@
+"""What is the Versailles of Korea? Any place and any country, at an address that can be shared."""
