@@ -64,13 +64,6 @@ def api(stack):
     return stack.api
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Under `-n 2`, one process has the shared stack and the other takes the rest, each in order."""
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group("stack" if "stack" in item.fixturenames else "rest"))
-
-
 @pytest.fixture(scope="session")
 def database(stack):
     engine = connect(stack.setting("database_url"))

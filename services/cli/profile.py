@@ -52,7 +52,9 @@ def profile(
     if as_json:
         print_json({**made, "places": places})
         return
-    names = [path.name for path in pictures or []]
+    names = list(map(str, pictures or []))
+    if len({Path(name).name for name in names}) == len(set(names)):
+        names = [Path(name).name for name in names]
     output.print(_bars(made, names), "")
     for name, picture in zip(names, made["pictures"], strict=True):
         output.print(plain(f"{name}: {', '.join(picture['concepts'])}{_remark(picture, names)}"), style="dim")

@@ -77,9 +77,15 @@ def _publish(task: str, lane: Lane, args: tuple[Any, ...], **options: Any) -> An
         )
 
 
-def send(task: str, lane: Lane, *args: Any) -> None:
+def send(task: str, lane: Lane, job_id: str) -> None:
     """Queue long work whose outcome is kept in Postgres."""
-    _publish(task, lane, args, ignore_result=True)
+    _publish(task, lane, (job_id,), task_id=job_id, ignore_result=True)
+
+
+def waiting_messages(queue: str) -> bytes:
+    """All of a queue as it is stored, in which a job's id can be looked for."""
+    with _reaching_redis():
+        return b"".join(celery_app().backend.client.lrange(queue, 0, -1))  # type: ignore[attr-defined]
 
 
 class Call:

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from celery import Celery, bootsteps
-from redis import RedisError
 from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from .broker import celery_app
+from .broker import waiting_messages
 from .database import engine, transaction
 from .jobs import UNFINISHED, JobRow, State, announce, drop_abandoned_work, drop_work, lane_of
 from .logs import begin_request, log
@@ -76,18 +75,18 @@ class Run:
 Handler = Callable[[Run], dict[str, Any]]
 
 
-def run_job(job_id: str, handlers: Mapping[str, Handler]) -> str | None:
-    """Returns the job's kind if it only gave way, and wants another turn."""
+def run_job(job_id: str, handlers: Mapping[str, Handler]) -> bool:
+    """True if the job only gave way, and wants another turn."""
     with engine().connect() as connection:
         connection.detach()  # Closing it must release the lock, which a pooled connection would keep.
         with Session(connection, expire_on_commit=False) as db:
             if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
-                return None
+                return False
             job = db.get(JobRow, job_id, with_for_update=True)
             if not job or job.state not in UNFINISHED:
-                return None
+                return False
             begin_request(job.request_id)
-            return job.kind if _attempt(Run(db, job), handlers[job.kind]) else None
+            return _attempt(Run(db, job), handlers[job.kind])
 
 
 def _attempt(run: Run, handler: Handler) -> bool:
@@ -119,20 +118,21 @@ def _attempt(run: Run, handler: Handler) -> bool:
     return False
 
 
-def _sweep(kinds: list[str], add_due_jobs: Callable[[Session], object] | None, skip: str = "") -> None:
+def _sweep(kinds: list[str], add_due_jobs: Callable[[Session], object] | None, last: str) -> None:
+    """Queue each unfinished job that is not in its queue already, with `last` behind the others."""
     waiting = select(JobRow.kind, JobRow.id).where(JobRow.kind.in_(kinds), JobRow.state.in_(UNFINISHED))
     try:
         with transaction() as db:
             drop_abandoned_work(db)
             if add_due_jobs:
                 add_due_jobs(db)
-        # Repeats for jobs that pause would otherwise pile up in front of new work.
-        if any(map(celery_app().backend.client.llen, set(map(_queue_of, kinds)))):  # type: ignore[attr-defined]
-            return
         with transaction() as db:
-            for kind, job_id in db.execute(waiting.where(JobRow.id != skip).order_by(JobRow.number)):
+            jobs = db.execute(waiting.order_by(JobRow.id == last, JobRow.number)).all()
+        queued = b"".join(map(waiting_messages, {_queue_of(kind) for kind, _ in jobs}))
+        for kind, job_id in jobs:
+            if job_id.encode() not in queued:
                 announce(kind, job_id)
-    except (Unavailable, OperationalError, RedisError):
+    except (Unavailable, OperationalError):
         log.warning("no sweep for jobs while Postgres or Redis is down")
 
 
@@ -148,15 +148,14 @@ def serve_jobs(
 ) -> None:
     """Run a service's jobs. Their workers call `add_due_jobs` in a transaction before each sweep."""
 
-    def sweep(skip: str = "") -> None:
+    def sweep(last: str = "") -> None:
         if kinds := [kind for kind in handlers if _queue_of(kind) in app.amqp.queues.consume_from]:
-            _sweep(kinds, add_due_jobs, skip)
+            _sweep(kinds, add_due_jobs, last)
 
     @app.task(name=f"{service}.run_job", ignore_result=True)
     def run(job_id: str) -> None:
-        if kind := run_job(job_id, handlers):
-            sweep(skip=job_id)
-            announce(kind, job_id)
+        if run_job(job_id, handlers):
+            sweep(last=job_id)
 
     class Sweeper(bootsteps.StartStopStep):
         """Repeats the messages that Redis may have lost. The timer fires only between tasks."""

@@ -47,16 +47,38 @@ class KeysWanted(Input):
 
     source: SourceName
     after: Storable
+    users: list[Storable] | None = None
 
 
 class ReviewKey(Output):
     id: str
     user: str | None
     place: str
+    stars: float | None
+    date: datetime.date | None
 
 
 class ReviewKeys(Output):
     items: list[ReviewKey]
+
+
+class OwnReview(ReviewKey):
+    title: str | None
+    text: str
+
+
+class ClusterRating(Output):
+    study: str
+    position: int
+    rating: int
+    answered_at: datetime.datetime
+
+
+class NlpData(Output):
+    """What nlp holds of a user."""
+
+    reviews: list[OwnReview]
+    cluster_ratings: list[ClusterRating]
 
 
 class QuotesWanted(Input):

@@ -1,8 +1,11 @@
 """Building blocks of requests and replies."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
+
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 class Input(BaseModel):
@@ -18,7 +21,14 @@ class Output(BaseModel):
 def _storable(text: str) -> str:
     if "\0" in text:
         raise ValueError("must not hold a NUL character")
+    if _HALF_CHARACTER.search(text):
+        raise ValueError("must not hold half of a surrogate pair")
     return text
+
+
+def whole_characters(text: Any) -> Any:
+    """Cutting a string in JavaScript can leave half of an emoji."""
+    return _HALF_CHARACTER.sub("", text) if isinstance(text, str) else text
 
 
 Method = Literal["default", "paper"]

@@ -128,10 +128,16 @@ def serve(db: Session, slot: str, version: VersionRow | None, rollback: bool = F
     if version:
         version.serving = True
         if not rollback:
+            _unlink(db, version)
             version.replaced = current.id if current else None
     db.flush()
     refresh = SLOTS[slot].refresh
     return ensure_job(db, refresh) if refresh else None
+
+
+def _unlink(db: Session, version: VersionRow) -> None:
+    """Take it out of the line of rollbacks, which must stay a line that ends at the shipped model."""
+    db.execute(update(VersionRow).where(VersionRow.replaced == version.id).values(replaced=version.replaced))
 
 
 def remove_version(db: Session, version: VersionRow) -> None:
@@ -140,7 +146,7 @@ def remove_version(db: Session, version: VersionRow) -> None:
         raise Problem(409, f"{version.id} is serving. Roll back, or serve another, before deleting it.")
     if user := db.scalar(select(VersionRow.id).where(VersionRow.details["base"].astext == version.id)):
         raise Problem(409, f"{user} is built on {version.id}; delete that first.")
-    db.execute(update(VersionRow).where(VersionRow.replaced == version.id).values(replaced=version.replaced))
+    _unlink(db, version)
     drop_files(db, version.id)
     db.delete(version)
 

@@ -3,6 +3,7 @@
 from ..common.broker import Call
 from ..common.database import check_database
 from ..common.web import App, service_app
+from . import user_routes
 from .encoders import routes as encoder_routes
 from .pretraining import routes as pretraining_routes
 from .reviews import routes as review_routes
@@ -30,6 +31,7 @@ def create_app() -> App:
         sentiment_routes.operator_api,
         review_routes.api,
         review_routes.internal_api,
+        user_routes.internal_api,
         study_routes.operator_api,
         participant_routes.api,
         topic_routes.api,

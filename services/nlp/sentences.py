@@ -4,7 +4,7 @@ import re
 
 _BREAK = re.compile(
     r"""
-    \s*\n\s*
+    (?<!\s)\s*\n\s*
     | (?<=[。！？؟।])(?![。！？؟।」』）])\s*
     | (?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|vs)\.)
       (?<!\b(?:Mrs|Ave|e\.g|i\.e|a\.m|p\.m)\.)\s+(?![.!?])

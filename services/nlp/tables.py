@@ -32,6 +32,8 @@ class ReviewRow(Table):
     label: Mapped[int | None] = mapped_column(SmallInteger)
     scores: Mapped[list[float] | None] = mapped_column(ARRAY(REAL))
     sentiment_model: Mapped[str | None]
+    """The one that served when it was scored. That may have left the review to the shipped one."""
+    scored_by: Mapped[str | None]
     aspect_model: Mapped[str | None]
 
     @property

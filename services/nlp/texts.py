@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from ..common.broker import Call
 from ..common.reviews import LONGEST_TEXT, by_size
-from ..common.schemas import Input
+from ..common.schemas import Input, whole_characters
 
-Text = Annotated[str, StringConstraints(max_length=LONGEST_TEXT)]
+Text = Annotated[str, StringConstraints(max_length=LONGEST_TEXT), BeforeValidator(whole_characters)]
 REQUEST_CHARACTERS = 2_000_000
 TASK_CHARACTERS = 16_000
 """About a second's work, which is how long someone else's short request may have to wait."""

@@ -21,6 +21,9 @@ def read_dates(file: str, cells: Mapping[str, int], order: DateOrder) -> dict[st
     day_first = order == "dmy" if order else _is_day_first(file, cells)
     dates = {}
     for text in cells:
+        if re.fullmatch(r"[3-5]\d{4}(\.\d+)?", text):  # A spreadsheet's count of days.
+            dates[text] = datetime.date(1899, 12, 30) + datetime.timedelta(int(text[:5]))
+            continue
         with suppress(ValueError, OverflowError):
             # The parser would read 2024-03-04 as the third of April too.
             date = parse(

@@ -4,16 +4,17 @@ import datetime
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, ClassVar
 
 from pydantic import Field
-from sqlalchemy import tuple_
+from sqlalchemy import select, tuple_
+from sqlalchemy.orm import Session
 
 from ..common.ids import sourced_id
 from ..common.job_runner import Run
 from ..common.jobs import ensure_job
-from ..common.reviews import ANALYSIS_JOB, LONGEST_TEXT, REVIEW_BATCH, ReviewFields
+from ..common.reviews import ANALYSIS_JOB, LONGEST_TEXT, REVIEW_BATCH, ReviewFields, ReviewKey
 from ..common.schemas import Name
 from ..common.tables import Columns, read_table
 from .feedback_import import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
@@ -25,6 +26,7 @@ from .removal import forget_elsewhere
 from .review_dates import DateOrder, read_dates
 from .reviews import review_keys, store_reviews
 from .tables import RatingRow
+from .users import hold_users
 
 LONGEST_TITLE = 1000
 
@@ -86,9 +88,9 @@ def _review(
         stars = read_cell("rating", cells.get("stars", "0")).get("rating")
     except ValueError as error:
         raise ValueError(f"stars {error}") from None
-    # Many files number their rows from one, so a review's own id holds only within its place.
-    told = [cells["id"]] if "id" in cells else [cells.get("user", ""), str(date), title or "", text]
-    mark = hashlib.sha256("\0".join([cells["place"], *told]).encode()).hexdigest()[:20]
+    # Many files number their rows from one, so an id alone does not tell two reviews apart.
+    told = [cells["place"], cells.get("user", ""), str(date), cells.get("id") or f"{title or ''} {text}"]
+    mark = hashlib.sha256(" ".join("\0".join(told).split()).encode()).hexdigest()[:20]
     if "id" not in cells:
         repeats[mark] += 1  # Sixty guests may each write "no comment".
         mark += f"-{repeats[mark]}" if repeats[mark] > 1 else ""
@@ -106,35 +108,50 @@ def _review(
     )
 
 
+def _rate(db: Session, source: str, pairs: set[tuple[str, str]], reviews: Iterable[ReviewKey]) -> None:
+    """Give each user and place the stars of their latest review. A rating made in another way stays."""
+    hold_users(db, (user for user, _ in pairs))
+    key = tuple_(RatingRow.user_id, RatingRow.place_id)
+    others = select(RatingRow.user_id, RatingRow.place_id).where(
+        key.in_(pairs), RatingRow.source.is_distinct_from(source)
+    )
+    pairs = pairs - set(db.execute(others).tuples())
+    latest = {
+        (review.user, review.place): review.stars
+        for review in sorted(reviews, key=lambda review: review.date or datetime.date.min)
+        if review.user and review.stars and review.stars >= LOWEST and (review.user, review.place) in pairs
+    }
+    if latest:
+        save_ratings(db, latest, source)
+    remove_ratings(db, key.in_(pairs - latest.keys()))
+
+
+def _starred(reviews: Iterable[ReviewFields | ReviewKey]) -> set[tuple[str, str]]:
+    return {(review.user, review.place) for review in reviews if review.user and review.stars}
+
+
 def import_reviews(run: Run) -> dict[str, Any]:
     db, (file, options) = run.db, uploaded(run, ReviewOptions)
     reviews, findings = read_reviews(file, options, source_places(db, options))
-    ratings = {
-        (review.user, review.place): review.stars
-        for review in sorted(reviews, key=lambda review: review.date or datetime.date.min)
-        if review.user and review.stars and review.stars >= LOWEST
-    }
+    source = options.source
 
     def store(batch: Sequence[ReviewFields]) -> Counter[str]:
-        theirs = {(review.user or "", review.place) for review in batch} & ratings.keys()
-        if theirs:
-            save_ratings(db, {key: ratings[key] for key in theirs}, options.source)
-        return store_reviews(batch)
+        counts = store_reviews(batch)
+        if pairs := _starred(batch):
+            _rate(db, source, pairs, review_keys(source, [user for user, _ in pairs]))
+        return counts
 
     def remove_others() -> int:
         kept = {review.id for review in reviews}
-        others = [key for key in review_keys(options.source) if key.id not in kept]
+        others = [key for key in review_keys(source) if key.id not in kept]
         for start in range(0, len(others), REVIEW_BATCH):
             batch = others[start : start + REVIEW_BATCH]
-            unrated = {(key.user, key.place) for key in batch if key.user} - ratings.keys()
-            remove_ratings(
-                db,
-                RatingRow.source == options.source,
-                tuple_(RatingRow.user_id, RatingRow.place_id).in_(unrated),
-            )
-            run.save(
-                run.job.progress, run.job.checkpoint or {}
-            )  # Once a review is gone, nothing leads to its rating.
+            if pairs := _starred(batch):
+                theirs = review_keys(source, [user for user, _ in pairs])
+                _rate(db, source, pairs, (key for key in theirs if key.id in kept))
+                run.save(
+                    run.job.progress, run.job.checkpoint or {}
+                )  # Once a review is gone, nothing leads to its rating.
             forget_elsewhere(reviews=[key.id for key in batch])
         return len(others)
 
@@ -143,9 +160,9 @@ def import_reviews(run: Run) -> dict[str, Any]:
     )
     if options.dry_run:
         return result
-    if ratings:
+    if ratings := len(_starred(reviews)):
         fit_shrinkage(db)
-    return result | {"ratings": len(ratings), "analysis": ensure_job(db, ANALYSIS_JOB).id}
+    return result | {"ratings": ratings, "analysis": ensure_job(db, ANALYSIS_JOB).id}
 
 
 JOBS = {"places.import_reviews": import_reviews}

@@ -42,9 +42,11 @@ def store_reviews(reviews: Sequence[ReviewFields]) -> Counter[str]:
     return counts
 
 
-def review_keys(source: str) -> Iterator[ReviewKey]:
+def review_keys(source: str, users: list[str] | None = None) -> Iterator[ReviewKey]:
     after = ""
-    while keys := ReviewKeys(**_post("review-keys", KeysWanted(source=source, after=after))).items:
+    while keys := ReviewKeys(
+        **_post("review-keys", KeysWanted(source=source, after=after, users=users))
+    ).items:
         yield from keys
         after = keys[-1].id
 

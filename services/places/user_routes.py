@@ -1,5 +1,6 @@
 """The routes for a user's own data."""
 
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..common.jobs import Job, start_job
 from ..common.paging import Page
 from ..common.peers import ask
 from ..common.problems import Problem, answer
+from ..common.reviews import NlpData
 from ..common.schemas import Input, Name, Output
 from ..common.web import routes
 from .catalogue import find_place
@@ -51,7 +53,7 @@ class LovedPlaces(Input):
     places: list[Name] = Field(min_length=1, max_length=50, description="Ids of places")
 
 
-class UserData(ProfilerData):
+class UserData(ProfilerData, NlpData):
     user: str
     profile: StoredProfile | None
     cognition: Cognition
@@ -127,14 +129,16 @@ def export_user(path: UserPath) -> UserData:
     user_id = path.user_id()
     with transaction() as db:
         send_corrections(db, UnsentCorrectionRow.user_id == user_id)
-    profiled = ProfilerData(**answer(ask("profiler", "GET", f"/internal/users/{quote(user_id)}", SERVICE)))
+    elsewhere: dict[str, Any] = {}
+    for service in ("profiler", "nlp"):
+        elsewhere |= answer(ask(service, "GET", f"/internal/users/{quote(user_id)}", SERVICE))
     with transaction() as db:
-        if not db.get(UserRow, user_id) and not profiled.studies:
+        if not db.get(UserRow, user_id) and not any(elsewhere.values()):
             raise Problem(404, f'There is no user "{path.user}".')
         ratings = db.scalars(select(RatingRow).where(RatingRow.user_id == user_id).order_by(RatingRow.number))
         pairs = db.scalars(select(PairRow).where(PairRow.user_id == user_id).order_by(PairRow.id))
         return UserData(
-            **dict(profiled),
+            **elsewhere,
             user=user_id,
             profile=find_profile(db, user_id),
             cognition=cognition_of(db, user_id),

@@ -105,8 +105,8 @@ def test_a_long_job_gives_way_and_asks_for_another_turn(database, monkeypatch):
     with Session(database) as db:
         job = add_job(db, "test.long", {})
         db.commit()
-        assert run_job(job.id, {"test.long": lambda run: run.give_way()}) == "test.long"
-        assert run_job(job.id, {"test.long": lambda run: {}}) is None
+        assert run_job(job.id, {"test.long": lambda run: run.give_way()})
+        assert not run_job(job.id, {"test.long": lambda run: {}})
 
 
 def test_progress_without_a_checkpoint_does_not_excuse_interruptions(attempt):

@@ -27,3 +27,13 @@ def test_a_text_gets_the_same_vector_alone_and_among_longer_ones(api):
 def test_too_many_texts_are_refused(api):
     assert api.refusal("POST", "/text/embeddings", json={"texts": ["a"] * 257})[0] == 422
     assert api.refusal("POST", "/text/embeddings", json={"texts": ["a" * 200_000] * 11})[0] == 422
+
+
+def test_half_an_emoji_is_answered(api):
+    reply = api.call(
+        "POST",
+        "/text/embeddings",
+        body=rb'{"texts": ["fun \ud83d", "fun "]}',
+        headers={"Content-Type": "application/json"},
+    )
+    assert reply["items"][0] == reply["items"][1]

@@ -37,10 +37,11 @@ def test_plain_cases_in_several_languages_and_lengths(api):
 
 def test_every_odd_text_gets_probabilities_and_changes_no_other(api):
     texts = [review[3] for review in REVIEWS] + [" ".join(review[3] for review in REVIEWS)]
-    together = scores(api, [*ODD_TEXTS, *texts])
+    odd = [*ODD_TEXTS, " " * 199_999 + "a"]
+    together = scores(api, [*odd, *texts])
     assert together.sum(1) == pytest.approx(1, abs=1e-5)
     assert np.concatenate([scores(api, [text]) for text in texts]) == pytest.approx(
-        together[len(ODD_TEXTS) :], abs=1e-4
+        together[len(odd) :], abs=1e-4
     )
 
 

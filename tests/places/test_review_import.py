@@ -24,6 +24,7 @@ def read(content, **options):
         ["2024-03-04T23:30:00-05:00"],
         ["March 4, 2024"],
         ["4 Mar 2024"],
+        ["45355"],
         ["04.03.2024"],
         ["04/03/2024", "25/03/2024"],
         ["3/4/24 9:15 PM", "3/25/24"],
@@ -105,10 +106,15 @@ def test_a_users_latest_stars_are_their_rating_and_go_with_the_review(api, sourc
 
     load_reviews(api, source, table(header, rows))
     assert ratings() == {"a": 5, "b": 4}
+    api.call("PUT", f"/users/{source}:u/ratings/{source}:c", json={"rating": 3})
+    archive = [(1, "a", "u", "2010-01-01", 3, "So-so"), (2, "c", "u", "2010-01-01", 5, "Great")]
+    assert api.load("reviews", source, table(header, archive))["added"] == 2
+    assert ratings() == {"a": 5, "b": 4, "c": 3}
+    assert len(api.get(f"/users/{source}:u")["reviews"]) == 5
     result = load_reviews(
         api, source, table(header, [(*rows[0][:4], 1, "Dreadful, filthy room")]), mode="replace"
     )
-    assert (result["updated"], result["removed"], ratings()) == (1, 2, {"a": 1})
+    assert (result["updated"], result["removed"], ratings()) == (1, 4, {"a": 1, "c": 3})
     assert [review["sentiment"]["label"] for review in api.get("/reviews", source=source)["items"]] == [
         "negative"
     ]

@@ -48,5 +48,6 @@ def _analyse(db: Session, reviews: Sequence[ReviewRow]) -> None:
     model = trained.name if trained else shipped_name()
     unscored = [review for review in reviews if review.sentiment_model != model]
     scored = score([review.words for review in unscored], trained, stored_embedding(db, unscored), verdicts)
-    for review, scores in zip(unscored, scored.scores, strict=True):
+    for review, scores, scorer in zip(unscored, scored.scores, scored.models, strict=True):
+        review.scored_by = scorer
         review.label, review.scores, review.sentiment_model = int(scores.argmax()), scores.tolist(), model

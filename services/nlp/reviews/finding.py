@@ -106,11 +106,11 @@ def _described(db: Session, rows: Sequence[ReviewRow]) -> list[Review]:
     reviews = [Review.model_validate(row) for row in rows]
     for review, row in zip(reviews, rows, strict=True):
         review.language = row.language or row.detected_language
-        if row.label is not None and row.scores:
+        if row.label is not None and row.scores and row.scored_by:
             review.sentiment = ReviewSentiment(
                 label=LABELS[row.label],
                 scores=Scores.of(row.scores),
                 aspects=aspects[row.number],
-                model=row.sentiment_model,
+                model=row.scored_by,
             )
     return reviews

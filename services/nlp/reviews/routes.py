@@ -1,14 +1,13 @@
 """The routes for reviews."""
 
 from pydantic import Field
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 
 from ...common.callers import caller
 from ...common.database import transaction
 from ...common.jobs import ensure_job, wake
 from ...common.reviews import (
     ANALYSIS_JOB,
-    Forgetting,
     KeysWanted,
     Quotes,
     QuotesWanted,
@@ -20,12 +19,11 @@ from ...common.schemas import IdPath, Output
 from ...common.web import routes
 from ..encoders.choice import notice, review_encoder, title
 from ..sentiment.weights import sentiment_model
-from ..study.studies import forget_ratings
 from ..tables import ReviewRow
 from .finding import ReviewQuery, Reviews, list_reviews, search_reviews
 from .quotes import highlights
 from .scope import visible_to
-from .storing import forget_reviews, review_keys, store_reviews
+from .storing import review_keys, store_reviews
 from .summary import Summary, SummaryQuery, summarise
 from .waiting import is_due
 
@@ -83,24 +81,10 @@ def post_reviews(body: ReviewBatch) -> ReviewCounts:
 @internal_api.post("/review-keys")
 def list_review_keys(body: KeysWanted) -> ReviewKeys:
     with transaction() as db:
-        return ReviewKeys(items=review_keys(db, body.source, body.after))
+        return ReviewKeys(items=review_keys(db, body))
 
 
 @internal_api.post("/quotes")
 def find_quotes(body: QuotesWanted) -> Quotes:
     with transaction() as db:
         return Quotes(by_place=highlights(db, body.caller, body.places))
-
-
-@internal_api.get("/sources/<id>")
-def holds_source(path: IdPath) -> dict[str, bool]:
-    with transaction() as db:
-        return {"held": bool(db.scalar(select(exists().where(ReviewRow.source == path.id))))}
-
-
-@internal_api.post("/forget")
-def forget(body: Forgetting) -> tuple[str, int]:
-    with transaction() as db:
-        forget_reviews(db, body)
-        forget_ratings(db, body)
-    return "", 204

@@ -6,7 +6,7 @@ from sqlalchemy import Boolean, delete, literal_column, or_, select, tuple_, upd
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from ...common.reviews import Forgetting, ReviewCounts, ReviewFields, ReviewKey
+from ...common.reviews import Forgetting, KeysWanted, ReviewCounts, ReviewFields, ReviewKey
 from ..tables import OpinionRow, ReviewRow, VectorRow
 from ..topics.quotes import forget_quotes
 from .scope import PLACE_SOURCE, of_places
@@ -47,10 +47,11 @@ def store_reviews(db: Session, reviews: Sequence[ReviewFields]) -> ReviewCounts:
     )
 
 
-def review_keys(db: Session, source: str, after: str) -> list[ReviewKey]:
-    keys = select(ReviewRow.id, ReviewRow.user, ReviewRow.place).where(
-        ReviewRow.source == source, ReviewRow.id > after
-    )
+def review_keys(db: Session, wanted: KeysWanted) -> list[ReviewKey]:
+    keys = select(*(getattr(ReviewRow, name) for name in ReviewKey.model_fields))
+    keys = keys.where(ReviewRow.source == wanted.source, ReviewRow.id > wanted.after)
+    if wanted.users is not None:
+        keys = keys.where(ReviewRow.user.in_(wanted.users))
     return [
         ReviewKey.model_validate(row) for row in db.execute(keys.order_by(ReviewRow.id).limit(KEYS_A_PAGE))
     ]

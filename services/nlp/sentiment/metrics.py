@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score
 from ...common.arrays import Matrix, Vector
 
 LEAN = 0.3
-"""A text counts by its class's share to the power of minus this. At 0, neutral is too seldom the likeliest."""
+"""A text counts by its class's share to the power of minus this. At 0, neutral is chosen too seldom."""
 
 
 def macro_f1(classes: ArrayLike, scores: Matrix) -> float:

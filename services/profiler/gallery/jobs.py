@@ -61,7 +61,9 @@ def _store(
     ids = [hashlib.sha256(place.encode() + upload.content(entry)).hexdigest()[:32] for entry in album]
     outdated = {row.name: row for row in stored.values() if row.id not in ids}
     if mode == "replace":
-        titles = {entry.title for entry in album}
+        titles = {
+            entry.title for entry, picture_id in zip(album, ids, strict=True) if picture_id not in stored
+        }
         for row in [row for row in stored.values() if row.id not in ids and row.name not in titles]:
             db.delete(stored.pop(row.id))
             counts["removed"] += 1

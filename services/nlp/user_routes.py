@@ -1,0 +1,44 @@
+"""What this service holds of a user or a source, and forgetting it."""
+
+from sqlalchemy import exists, or_, select
+
+from ..common.database import transaction
+from ..common.reviews import ClusterRating, Forgetting, NlpData, OwnReview
+from ..common.schemas import IdPath
+from ..common.web import routes
+from .reviews.storing import forget_reviews
+from .study.studies import forget_ratings
+from .study.tables import ClusterRatingRow
+from .tables import ReviewRow
+
+internal_api = routes("Users", only="service")
+
+
+@internal_api.get("/users/<id>")
+def export_user(path: IdPath) -> NlpData:
+    reviews = select(ReviewRow).where(ReviewRow.user == path.id).order_by(ReviewRow.number)
+    ratings = (
+        select(ClusterRatingRow)
+        .where(ClusterRatingRow.participant == path.id)
+        .order_by(ClusterRatingRow.answered_at)
+    )
+    with transaction() as db:
+        return NlpData(
+            reviews=[OwnReview.model_validate(row) for row in db.scalars(reviews)],
+            cluster_ratings=[ClusterRating.model_validate(row) for row in db.scalars(ratings)],
+        )
+
+
+@internal_api.get("/sources/<id>")
+def holds_source(path: IdPath) -> dict[str, bool]:
+    rated = exists().where(ClusterRatingRow.participant.startswith(f"{path.id}:", autoescape=True))
+    with transaction() as db:
+        return {"held": bool(db.scalar(select(or_(exists().where(ReviewRow.source == path.id), rated))))}
+
+
+@internal_api.post("/forget")
+def forget(body: Forgetting) -> tuple[str, int]:
+    with transaction() as db:
+        forget_reviews(db, body)
+        forget_ratings(db, body)
+    return "", 204
