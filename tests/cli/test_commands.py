@@ -19,7 +19,7 @@ def test_profile_prints_bars_and_the_same_places_as_its_json(stack, photos):
     printed = stack.run("profile", *photos, "--source", "starter").stdout
     made = json.loads(stack.run("profile", *photos, "--source", "starter", "--json").stdout)
     [bar] = [line for line in printed.splitlines() if line.startswith("Sun & Chill-Out")]
-    assert bar.endswith(f"{made['factors']['sun_chillout']:.2f}")
+    assert f" {made['factors']['sun_chillout']:.2f} ± {made['margins']['sun_chillout']:.2f}" in bar
     assert len(made["places"]) == 10
     assert all(place["name"].split()[0] in printed for place in made["places"])
 
