@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from flask import Response, current_app
+from flask import Response, current_app, request
 from urllib3 import HTTPResponse, encode_multipart_formdata
 from werkzeug.test import EnvironBuilder
 
@@ -15,6 +15,7 @@ from ...common.logs import request_id
 from ...common.peers import REQUEST_ID_HEADER
 from ...common.problems import Problem, answer
 from ...common.settings import settings
+from ...common.uploads import file_name
 from ...common.web import API
 from ..accounts import WEB_USERS
 
@@ -22,6 +23,11 @@ CALLER_KEY = "roamkin.caller"
 """Where such a call carries its caller. No HTTP request can set this part of the WSGI environment."""
 Form = Sequence[tuple[str, str | tuple[str, bytes]]]
 """Fields, and files as a name and content."""
+
+
+def uploads(field: str) -> Form:
+    """The files that the page's request has in a field, to be passed on."""
+    return [(field, (file_name(file), file.read())) for file in request.files.getlist(field) if file]
 
 
 def path(*parts: object) -> str:
@@ -66,8 +72,8 @@ class Api:
             _answer(reply)
         return reply
 
-    def call(self, method: str, target: str, **request: Any) -> Any:
-        return _answer(self.send(method, target, **request))
+    def call(self, method: str, target: str, **sending: Any) -> Any:
+        return _answer(self.send(method, target, **sending))
 
     def get(self, target: str, /, **query: Any) -> Any:
         return self.call("GET", target, query=query)

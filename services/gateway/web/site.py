@@ -14,10 +14,13 @@ from .accounts import guests, members, operators, you
 from .covers import views as covers
 from .errors import error_page
 from .feature import Feature, csrf
+from .insights import views as insights
+from .operator import views as operator
 from .pairing import views as pairing
 from .places import feedback
 from .places import views as places
 from .profile import views as profile
+from .studies import views as studies
 from .throttle import add_throttle
 from .twins import views as twins
 from .visitor import over_https
@@ -35,6 +38,9 @@ FEATURES = [
     feedback.pages,
     pairing.pages,
     twins.pages,
+    insights.pages,
+    *studies.FEATURES,
+    *operator.FEATURES,
 ]
 _FOLDER = Path(__file__).parent
 

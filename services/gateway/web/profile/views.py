@@ -6,8 +6,7 @@ from flask import render_template, request
 
 from ....common.factors import FACTORS
 from ....common.problems import Invalid
-from ....common.uploads import file_name
-from ..api import Form, api, path
+from ..api import Form, api, path, uploads
 from ..feature import Feature
 from ..places.finding import asked, listed_countries, marks_on
 from ..visitor import acting_user, current_user
@@ -53,8 +52,7 @@ def start() -> str:
 
 @pages.post("/profile/pictures")
 def from_pictures() -> str:
-    pictures = [("pictures", (file_name(file), file.read())) for file in request.files.getlist("pictures")]
-    form: Form = [*pictures, ("aggregation", "rwa"), ("user", acting_user())]
+    form: Form = [*uploads("pictures"), ("aggregation", "rwa"), ("user", acting_user())]
     return _results(api().call("POST", "/profiles", form=form))
 
 

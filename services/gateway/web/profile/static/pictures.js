@@ -1,8 +1,8 @@
 // Gathers photos from the file picker, drops and pastes, and keeps them in the traveller's order.
 import { shrink } from "./shrink.js";
 
-const [FEWEST, MOST] = [3, 7];
 const [form, picker, list, drop] = ["photos", "picker", "chosen", "drop"].map((id) => document.getElementById(id));
+const [FEWEST, MOST] = [3, Number(list.dataset.most)];
 const photos = new WeakMap(); // By list item: the file as it came, the file to send, and a preview.
 const inOrder = () => [...list.children].map((item) => photos.get(item));
 let shrinking = Promise.resolve();
@@ -12,7 +12,7 @@ function advice(count, ready) {
   if (count === 0) return "";
   if (count < FEWEST) return `Add ${FEWEST - count} more.`;
   if (count > MOST) return `Remove ${count - MOST} to get down to ${MOST}.`;
-  return ready ? "Drag your favourites to the front, or use the arrows. They count more." : "Getting them ready…";
+  return ready ? list.dataset.advice : "Getting them ready…";
 }
 
 function update(news = "") {
@@ -46,7 +46,7 @@ function addOne(original) {
 
 function add(files) {
   if (!files.length) return;
-  document.querySelector("[name=way][value=photos]").checked = true;
+  document.querySelector("[name=way][value=photos]")?.click();
   for (const file of files) {
     const same = ({ original }) => ["name", "size", "lastModified"].every((key) => original[key] === file[key]);
     if (!inOrder().some(same)) addOne(file);
@@ -67,6 +67,7 @@ list.addEventListener("click", ({ target }) => {
   // The neighbour moves, so that the button keeps the focus.
   if (button.dataset.action === "earlier" && before) item.after(before);
   if (button.dataset.action === "later" && after) item.before(after);
+  if (item.previousElementSibling !== before) list.dispatchEvent(new Event("update")); // As Sortable does.
   const rank = [...list.children].indexOf(item) + 1;
   update(`${photos.get(item).original.name} is number ${rank} of ${list.children.length}.`);
 });
@@ -90,7 +91,7 @@ document.addEventListener("drop", (event) => {
 
 // The server keeps no picture, so those behind each factor are filled in from here.
 form.addEventListener("htmx:beforeSend", () => (sent = inOrder()));
-document.getElementById("results").addEventListener("htmx:afterSwap", () => {
+document.getElementById("results")?.addEventListener("htmx:afterSwap", () => {
   for (const spot of document.querySelectorAll("[data-photo]")) {
     const preview = sent[spot.dataset.photo]?.preview;
     if (preview) spot.replaceChildren(Object.assign(new Image(), { src: preview, alt: "" }));

@@ -1,0 +1,1 @@
+"""Insights: topics, the photo map, words, and the three-layer network."""

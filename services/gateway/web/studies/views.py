@@ -1,0 +1,6 @@
+"""The studies' pages, and the files that they share."""
+
+from ..feature import Feature
+from . import clusters, profile
+
+FEATURES = [Feature("studies", __name__), clusters.pages, profile.pages]
