@@ -19,8 +19,8 @@ REVIEW = "Lovely <script>alert(1)</script> breakfast"
 @pytest.fixture(scope="module")
 def inn(api):
     """A place with HTML in its name and its review, a photo, and a visitor who has paired it."""
-    places = f"id,name,type,city,country\n1,{NAME},hotel,Zzyzx,US\n2,Other Inn,hotel,Bled,SI\n3,Night club,hotel,Bled,SI"
-    api.load("places", "insights", places)
+    rows = [f"1,{NAME},Zzyzx,US", "2,Other Inn,Bled,SI", "3,Night club,Bled,SI"]
+    api.load("places", "insights", "\n".join(["id,name,city,country", *rows]), type="hotel")
     analysis = api.load("reviews", "insights", f"place,text,stars\n1,{REVIEW},5")["analysis"]
     api.load("pictures", "insights", zipped({"1.jpg": album()[0][1]}), name="pictures.zip")
     shown = ["insights:2", "insights:3"]
