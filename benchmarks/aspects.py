@@ -59,7 +59,7 @@ def on_sentences(folder: Path) -> None:
     ]
     wording = Wording.fit(*zip(*lessons, strict=True))
     print(f"{'F1, ours and by keyword':24} Opinions   Aspect        Aspect and polarity")
-    for corpus in sorted({one.corpus for one in reviews}):
+    for corpus in sorted({one.corpus for one in reviews if any(one.example.opinions)}):
         held = [one.example for one in reviews if (one.corpus, one.part) == (corpus, "test")]
         sentences = [sentence for example in held for sentence in example.sentences]
         labels = [opinions for example in held for opinions in example.opinions]
