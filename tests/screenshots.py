@@ -25,7 +25,7 @@ def capture(page):
 def at_a_desk(page):
     page.goto("/")
     page.get_by_label("Words").check()
-    page.get_by_label("Describe the trip").fill("Old temples and castles, then hiking in quiet mountains")
+    page.get_by_label("Describe the trip").fill("Old towns with good food, and a swim by the sea")
     page.keyboard.press("Enter")
     expect(page.locator(".place")).to_have_count(12)
     page.goto("/")
@@ -48,7 +48,7 @@ def on_a_phone(page):
 
 def take(url):
     with chromium() as browser:
-        with watched_page(browser, url, viewport={"width": 1280, "height": 960}) as page:
+        with watched_page(browser, url, viewport={"width": 1280, "height": 930}) as page:
             at_a_desk(page)
         with watched_page(browser, url, color_scheme="dark", **SIZES["phone"]) as page:
             on_a_phone(page)

@@ -129,9 +129,6 @@ def test_bad_input_is_refused_without_a_server_error(stack, islands):
     replies = [visitor.send("GET", path) for path in looks]
     replies += [visitor.post(f"/places/{place}/rating", rating=stars) for stars in ("9", "nan", "many")]
     replies += [visitor.post(path) for path in ("/profile/pictures", "/profile/factors", f"/pair/{place}")]
-    replies += [
-        visitor.post(path)
-        for path in ("/profile/sentence", "/places/suggest", "/pairs/1/undo", "/you/delete")
-    ]
+    replies += [visitor.post(path) for path in ("/profile/sentence", "/places/suggest", "/you/delete")]
     assert {reply.status for reply in replies} == {404, 422}
     assert {reply.headers["Content-Type"] for reply in replies} == {"text/html; charset=utf-8"}

@@ -63,6 +63,14 @@ def test_a_missing_place_shows_once_it_is_approved(page, api, source):
     expect(page.get_by_text("No reviews yet")).to_be_visible()
 
 
+def test_a_part_that_fails_to_load_says_so_in_its_place(desktop):
+    desktop.route("**/lookalikes", lambda route: route.continue_(url=route.request.url.replace("paris", "x")))
+    desktop.goto("/places/starter:paris-fr")
+    expect(desktop.locator("[data-lazy]").get_by_role("alert")).to_contain_text("There is no place")
+    expect(desktop.get_by_text("No reviews yet")).to_be_visible()
+    assert "404" in desktop.faults.pop()
+
+
 def test_a_wrong_address_gets_a_page_and_the_docs_need_no_other_host(desktop):
     assert desktop.goto("/places/starter:atlantis").status == 404
     expect(desktop.locator("h1")).to_have_text("This is off the map")

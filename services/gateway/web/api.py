@@ -79,9 +79,12 @@ class Api:
         return self.call("GET", target, query=query)
 
     def find(self, target: str, /, **query: Any) -> Any:
+        return self.unless_missing("GET", target, query=query)
+
+    def unless_missing(self, method: str, target: str, **request: Any) -> Any:
         """None where there is no such thing."""
         try:
-            return self.get(target, **query)
+            return self.call(method, target, **request)
         except Problem as problem:
             if problem.status == 404:
                 return None

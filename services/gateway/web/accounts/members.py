@@ -37,11 +37,12 @@ def sign_up() -> ResponseReturnValue:
         return go_to("/you")
     if request.method != "POST":
         return render_template("accounts/sign_up.html")
-    user_id = current_user() or new_user_id()
+    guest = current_user()
+    user_id = guest or new_user_id()
     create_account(user_id, *_credentials())
     leave("guest")
     enter("member", user_id)
-    flash("Your account is ready, with everything you had as a guest.")
+    flash("Your account is ready, with everything you had as a guest." if guest else "Your account is ready.")
     return go_to(next_address("/you"))
 
 

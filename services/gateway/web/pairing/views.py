@@ -106,8 +106,9 @@ def record(place_id: str) -> Response:
 @pages.post("/pairs/<int:number>/undo")
 def undo(number: int) -> Response:
     before = _cognition()
-    api().delete(path("users", acting_user(), "pairs", number))
-    session["alpha_before"] = before and before["alpha"]
+    # A second tap finds the pair gone already.
+    if before and api().unless_missing("DELETE", path("users", before["user"], "pairs", number)):
+        session["alpha_before"] = before["alpha"]
     flash("That pair is undone.")
     return go_to(next_address(url_for(".pick")))
 

@@ -18,8 +18,8 @@ def rate(place_id: str) -> str:
     target = path("users", acting_user(), "ratings", place_id)
     if rating is not None:
         rating = api().put(target, rating=rating)["rating"]
-    elif api().get(path("users", acting_user(), "ratings"), place=place_id)["items"]:
-        api().delete(target)
+    else:
+        api().unless_missing("DELETE", target)
     return render_template("places/rating.html", place=place, rating=rating)
 
 

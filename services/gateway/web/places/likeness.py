@@ -28,7 +28,8 @@ def _shared_words(first: Any, second: Any) -> list[str]:
         re.findall(r"[^\W\d_]{4,}", f"{place['name']} {place['description'] or ''}"[:300].lower())
         for place in (first, second)
     )
-    return [word for word in dict.fromkeys(ours) if word in theirs and not _FILLER.fullmatch(word)]
+    shared = (word for word in dict.fromkeys(ours) if word in theirs)
+    return [word for word in shared if word != first["type"] and not _FILLER.fullmatch(word)]
 
 
 def likenesses(place: Any, lookalike: Any) -> list[str]:
