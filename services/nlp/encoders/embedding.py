@@ -1,7 +1,6 @@
 """A text's vector: the mean of its tokens' vectors, scaled to length one."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -17,13 +16,13 @@ class Encoder:
 
     @torch.inference_mode()
     def encode(self, texts: Sequence[str], whole: bool = True) -> Matrix:
-        """A long text is read in windows of equal length; without `whole`, only its opening is."""
+        """A long text is read a window at a time; without `whole`, only its opening is."""
         distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
         room = self.backbone.window - 2
         windows = [
-            (self.backbone.framed(piece), at)
+            (self.backbone.framed(tokens[start : start + room]), at)
             for at, tokens in enumerate(self.backbone.tokens(list(distinct)))
-            for piece in (_pieces(tokens, room) if whole else [tokens[:room]])
+            for start in range(0, max(len(tokens), 1) if whole else 1, room)
         ]
         windows.sort(key=lambda window: len(window[0]))
         sizes = [len(tokens) for tokens, _ in windows]
@@ -33,9 +32,3 @@ class Encoder:
             totals = torch.stack([rows.sum(0) for rows in states]).cpu().numpy()
             np.add.at(sums, [at for _, at in windows[batch]], totals)
         return unit(sums)[[distinct[text] for text in texts]]
-
-
-def _pieces(tokens: list[int], room: int) -> list[list[int]]:
-    count = max(-(-len(tokens) // room), 1)
-    edges = [len(tokens) * number // count for number in range(count + 1)]
-    return [tokens[start:end] for start, end in pairwise(edges)]

@@ -124,13 +124,13 @@ def topic_board(topics: Topics, colour: str) -> Spec:
             alt.Y("word:N", title=None, sort=alt.EncodingSortField("rank", "min")).axis(
                 labelFontSize=13, minExtent=110, labelLimit=104
             ),
-            alt.Color("in:N", title=None, legend=alt.Legend(orient="bottom-right")).scale(
+            alt.Color("in:N", title=None, legend=alt.Legend(orient="bottom")).scale(
                 domain=["This topic", "All texts"], range=[colour, "#d8d3c6"]
             ),
             tooltip=["word:N", "in:N", "count:Q"],
         )
     )
-    sides = (bubbles + numbers).properties(width=520, height=360), bars.properties(width=360, height=360)
+    sides = (bubbles + numbers).properties(width=480, height=360), bars.properties(width=320, height=360)
     return _spec(alt.hconcat(*sides, spacing=20).add_params(chosen))
 
 
