@@ -42,8 +42,8 @@ def worker(service: str, lane: Lane) -> Child:
     command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
     command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     priority = {"interactive": [], "batch": ["nice", "-n", "15"], "training": ["nice", "-n", "19"]}[lane]
-    # Threads that spin while they wait would take the cores from the work that goes first.
-    manners = {} if lane == "interactive" else {"OMP_WAIT_POLICY": "passive"}
+    # A long spin would take the cores from the work that goes first, and none at all costs a third.
+    manners = {} if lane == "interactive" else {"GOMP_SPINCOUNT": "10000"}
     return Child(
         f"{service}-{lane}", [*priority, *command], TUNING | manners | {"HF_HUB_DISABLE_TELEMETRY": "1"}
     )
