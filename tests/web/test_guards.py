@@ -50,7 +50,7 @@ def test_looking_stores_nothing(stack, database, islands):
     assert list(visitor.cookies) == ["roamkin_form"]
 
 
-def test_every_post_needs_this_browsers_token(stack):
+def test_every_post_needs_this_browsers_token(stack, api):
     app = Flask(__name__)
     for feature in FEATURES:
         app.register_blueprint(feature)
@@ -58,6 +58,7 @@ def test_every_post_needs_this_browsers_token(stack):
     paths = {re.sub(r"<.*?>", "1", re.sub(r"<any\((\w+).*?>", r"\1", rule)) for rule in rules}
     assert {"/sign-in", "/you/delete", "/profile/pictures", "/operator/sign-in"} <= paths
     visitor, token = Visitor(stack.url), Visitor(stack.url).credentials()["X-CSRFToken"]
+    visitor.post("/operator/sign-in", key=api.key)
     visitor.read("/")
     for headers in ({}, {"X-CSRFToken": token}):
         assert {path for path in paths if visitor.send("POST", path, headers).status != 400} == set()
@@ -132,3 +133,29 @@ def test_bad_input_is_refused_without_a_server_error(stack, islands):
     replies += [visitor.post(path) for path in ("/profile/sentence", "/places/suggest", "/you/delete")]
     assert {reply.status for reply in replies} == {404, 422}
     assert {reply.headers["Content-Type"] for reply in replies} == {"text/html; charset=utf-8"}
+
+
+def test_only_a_form_that_takes_files_may_be_large(stack):
+    visitor, large = Visitor(stack.url), ("large.jpg", b"x" * 2**20)
+    assert visitor.post("/profile/pictures", pictures=large).status in (415, 422)
+    # The length alone decides, so no body need follow.
+    headers = {"Content-Type": "multipart/form-data; boundary=x", "Content-Length": str(2**21)}
+    for path, status in (("/sign-in", 413), ("/operator/import", 303)):
+        assert visitor.send("POST", path, headers | {"Connection": "close"}).status == status
+
+
+def test_joining_studies_is_counted_by_address(stack):
+    visitor = Visitor(stack.url)
+    headers = visitor.credentials()
+    statuses = [visitor.send("POST", "/studies/1/consent", headers).status for _ in range(120)]
+    assert set(statuses) == {422}
+    assert visitor.post("/studies/photos/1").status == 429
+
+
+def test_what_a_lapsed_member_sends_does_not_go_to_the_guest(stack, islands):
+    visitor, mark = Visitor(stack.url), f"/places/{islands}:odd/mark"
+    visitor.post(mark, mark="saved")
+    visitor.cookies["roamkin_member"] = "lapsed"
+    assert b"You were signed out" in visitor.post(mark, mark="dismissed").data
+    assert not visitor.cookies["roamkin_member"]
+    assert [said["mark"] for said in visitor.export()["marks"]] == ["saved"]

@@ -3,7 +3,7 @@
 from flask import Response, render_template, request
 from flask_limiter import RateLimitExceeded
 from flask_wtf.csrf import CSRFError
-from werkzeug.exceptions import NotFound
+from werkzeug.exceptions import NotFound, RequestEntityTooLarge
 
 from ...common.error_replies import as_problem
 from ...common.logs import request_id
@@ -24,6 +24,8 @@ def _in_plain_words(error: Exception) -> Problem:
         return Problem(400, "This page has been open too long, or cookies are off. Reload it and try again.")
     if isinstance(error, RateLimitExceeded):
         return Problem(429, "Please wait a few minutes, then try again.")
+    if isinstance(error, RequestEntityTooLarge):
+        return Problem(413, "That is too large. Send at most 200 MB of files, or 1 MB of text.")
     if isinstance(error, NotFound):
         return Problem(404, "There is nothing at this address.")
     problem = as_problem(error)

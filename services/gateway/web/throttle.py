@@ -1,4 +1,4 @@
-"""Limits on guessing, counted in Redis so that they hold across gateway processes."""
+"""Limits on guessing and on costly requests, counted in Redis so that they hold across gateway processes."""
 
 from flask import Flask, request
 from flask_limiter import Limiter
@@ -17,6 +17,9 @@ def _name_tried() -> str:
 
 by_address = limiter.shared_limit("30/minute;200/hour", scope="sign-in", methods=["POST"])
 by_name = limiter.shared_limit("10 per 15 minutes", scope="name", key_func=_name_tried, methods=["POST"])
+profiling = limiter.shared_limit("120/minute;1500/hour", scope="pictures")
+recommending = limiter.shared_limit("600/minute;10000/hour", scope="recommendations")
+joining = limiter.shared_limit("120/hour;400/day", scope="studies")
 
 
 def add_throttle(app: Flask) -> None:

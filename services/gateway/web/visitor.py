@@ -3,6 +3,7 @@
 from flask import Response, after_this_request, g, request, session
 
 from ...common.database import transaction
+from ...common.problems import Problem
 from ..accounts import AccountRow, find_account, new_user_id
 from ..keys import secret_hash
 from ..sessions import LIFETIMES, Kind, SessionRow, close_sessions, find_session, open_session
@@ -29,7 +30,8 @@ def _set_token(kind: Kind, token: str) -> None:
 
     @after_this_request
     def set_cookie(response: Response) -> Response:
-        age = LIFETIMES[kind] if token else 0
+        # A member's cookie outlives the session, so that `writing_user` can tell when that has lapsed.
+        age = LIFETIMES["guest" if kind == "member" else kind] if token else 0
         response.set_cookie(f"roamkin_{kind}", token, age, secure=over_https(), httponly=True, samesite="Lax")
         return response
 
@@ -64,9 +66,17 @@ def current_user() -> str | None:
     return row.user_id if row else None
 
 
+def writing_user() -> str | None:
+    """As `current_user`, but what a lapsed member sends never goes to a guest unannounced."""
+    if _token("member") and not held("member"):
+        leave("member")
+        raise Problem(409, "You were signed out; sign in again.")
+    return current_user()
+
+
 def acting_user() -> str:
     """The id to store something under. A visitor becomes a guest here, so call it only on a POST."""
-    if not (user_id := current_user()):
+    if not (user_id := writing_user()):
         enter("guest", user_id := new_user_id())
     return user_id
 

@@ -5,7 +5,7 @@ from typing import Any
 from flask import flash, render_template, request
 from flask.typing import ResponseReturnValue
 
-from ....common.problems import Problem
+from ....common.problems import Problem, Unavailable
 from ..api import api, path
 from ..feature import Feature, go_to, next_address
 from ..places.finding import places_by_id
@@ -15,16 +15,25 @@ from .holdings import holdings
 pages = Feature("guests", __name__, static_folder=None)
 
 
-def guest_data() -> Any:
+def _guest_data() -> Any:
     """The export of this browser's guest, if there is anything in it."""
     guest = held("guest")
     data = guest and api().find(path("users", guest.user_id))
     return data if data and any(count for _, count in holdings(data)) else None
 
 
+@pages.app_template_global()
+def guest_waiting() -> bool:
+    """While a service is down the question waits: the guest is kept, and /you asks once it is back."""
+    try:
+        return bool(_guest_data())
+    except Unavailable:
+        return False
+
+
 @pages.route("/you/guest", methods=["GET", "POST"])
 def decide() -> ResponseReturnValue:
-    member, data, destination = held("member"), guest_data(), next_address("/you")
+    member, data, destination = held("member"), _guest_data(), next_address("/you")
     if not (member and member.user_id and data):
         return go_to(destination)
     if (choice := request.form.get("choice")) not in ("add", "delete") or request.method != "POST":

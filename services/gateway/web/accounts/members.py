@@ -16,7 +16,7 @@ from ...accounts import (
 from ..feature import Feature, go_to, next_address
 from ..throttle import by_address, by_name, limiter
 from ..visitor import current_account, current_user, enter, held, leave
-from .guests import guest_data
+from .guests import guest_waiting
 
 pages = Feature("members", __name__, static_folder=None)
 
@@ -53,7 +53,7 @@ def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("accounts/sign_in.html")
     account = check_password(*_credentials())
-    waiting, destination = guest_data(), next_address("/you")
+    waiting, destination = guest_waiting(), next_address("/you")
     session.clear()
     enter("member", account.user_id)
     return go_to(url_for("guests.decide", next=destination) if waiting else destination)

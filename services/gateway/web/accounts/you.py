@@ -6,12 +6,11 @@ from typing import Any
 from flask import flash, render_template, request, session
 from werkzeug import Response
 
-from ....common.problems import Invalid
+from ....common.problems import Invalid, Unavailable
 from ..api import api, path
 from ..feature import Feature, go_to
 from ..places.finding import marks_on, places_by_id
 from ..visitor import current_account, current_user, held, leave
-from .guests import guest_data
 from .holdings import holdings
 
 PAGE_SIZE = 24
@@ -23,7 +22,6 @@ _LISTS: dict[str, tuple[str, dict[str, str]]] = {
 
 pages = Feature("you", __name__, static_folder=None)
 pages.add_app_template_global(current_account)
-pages.add_app_template_global(guest_data)
 
 
 def _listed(kind: str, **filters: str) -> Any:
@@ -59,7 +57,10 @@ def _written(export: dict[str, Any]) -> str:
 
 @pages.get("/you/data")
 def data() -> str:
-    export = _export()
+    try:
+        export = _export()
+    except Unavailable:
+        return render_template("accounts/data.html", export={"user": current_user()}, unreadable=True)
     return render_template(
         "accounts/data.html", export=export, holdings=holdings(export), written=_written(export)
     )

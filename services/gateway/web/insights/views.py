@@ -6,7 +6,7 @@ from flask import render_template, request
 
 from ....common.problems import Invalid
 from ..api import api, uploads
-from ..feature import Feature
+from ..feature import Feature, takes_files
 from ..places.finding import asked, listed_countries
 from ..visitor import current_user
 from . import limits
@@ -66,6 +66,7 @@ def photo_map() -> str:
 
 
 @pages.post("/insights/photos/map")
+@takes_files
 @rationed
 @in_turn()
 def map_of_uploads() -> str:

@@ -8,9 +8,7 @@ from ..feature import Feature, go_to
 
 
 def guarded(name: str) -> Feature:
-    pages = Feature(f"operator_{name}", __name__, static_folder=None, url_prefix="/operator")
-    pages.before_request(require_operator)
-    return pages
+    return Feature(f"operator_{name}", __name__, require_operator, static_folder=None, url_prefix="/operator")
 
 
 def done(message: str, address: str) -> Response:

@@ -11,7 +11,7 @@ from werkzeug import Response
 from ....common.problems import Invalid
 from ..accounts.operators import operator_api
 from ..api import Form, path, uploads
-from ..feature import go_to
+from ..feature import go_to, takes_files
 from ..places.finding import asked
 from .guard import guarded
 
@@ -75,6 +75,7 @@ def form() -> str:
 
 
 @pages.post("/import/preview")
+@takes_files
 def preview() -> Response:
     kind, file = _upload()
     if kind == "pictures":
@@ -95,5 +96,6 @@ def reading(id: str) -> str:
 
 
 @pages.post("/import")
+@takes_files
 def start() -> Response:
     return go_to(f"/operator/jobs/{_start(*_upload(), dry_run=False)['id']}")

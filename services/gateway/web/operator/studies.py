@@ -9,6 +9,7 @@ from ....common.study_sections import sections
 from ....common.thumbnails import MOST_PICTURES
 from ..accounts.operators import operator_api
 from ..api import path, uploads
+from ..feature import takes_files
 from ..places.finding import asked
 from .guard import done, guarded
 
@@ -35,6 +36,7 @@ def create_profile_study() -> Response:
 
 
 @pages.post("/studies/clusters")
+@takes_files
 def create_cluster_study() -> Response:
     api, files = operator_api(), uploads("pictures")
     if not files:

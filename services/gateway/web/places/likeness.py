@@ -38,7 +38,7 @@ def likenesses(place: Any, lookalike: Any) -> list[str]:
     shared = sorted((name for name in both if both[name] >= _STRONG), key=lambda name: -both[name])
     reasons = []
     if lookalike["shares"].get("pairs"):
-        reasons.append("Travellers here have paired the two")
+        reasons.append("Travellers have paired the two")
     if words := _shared_words(place, lookalike)[:3]:
         reasons.append(f"Both are described with {', '.join(f'“{word}”' for word in words)}")
     elif features.get("meaning", 0) >= _CLOSE_MEANING:

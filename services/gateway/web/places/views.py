@@ -5,8 +5,10 @@ from typing import Any
 from flask import Response, render_template, request
 
 from ....common.ids import fold
+from ....common.problems import Unavailable
 from ..api import api, path
 from ..feature import Feature, from_htmx
+from ..insights.limits import in_turn, rationed
 from ..visitor import current_user
 from .finding import asked, browse, get_place, listed_countries, marks_on
 from .likeness import with_reasons
@@ -32,6 +34,14 @@ def search() -> str:
     return render_template("places/search.html", **shown, cities=cities, listed=listed_countries())
 
 
+def _album(place_id: str) -> Any:
+    """The page does without it while the profiler is down."""
+    try:
+        return api().get(path("places", place_id, "pictures"))["items"]
+    except Unavailable:
+        return []
+
+
 @pages.get("/places/<place_id>")
 def show(place_id: str) -> str:
     place, user = get_place(place_id), current_user()
@@ -41,7 +51,7 @@ def show(place_id: str) -> str:
         place=place,
         mark=marks_on([place]).get(place_id),
         rating=ratings[0]["rating"] if ratings else None,
-        pictures=api().get(path("places", place_id, "pictures"))["items"] if place["thumbnail"] else [],
+        pictures=_album(place_id) if place["thumbnail"] else [],
     )
 
 
@@ -59,6 +69,8 @@ def opinions(place_id: str) -> str:
 
 
 @pages.get("/places/<place_id>/topics")
+@rationed
+@in_turn()
 def topics(place_id: str) -> str:
     return render_template("places/topics.html", found=api().get(path("places", place_id, "topics")))
 

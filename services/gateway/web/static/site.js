@@ -38,16 +38,16 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (xhr.getResponseHeader("X-Problem")) {
     detail.shouldSwap = false;
     showProblem(requestConfig.elt, document.createRange().createContextualFragment(xhr.responseText));
-  } else if (xhr.status > 422) {
+  } else if (xhr.status >= 400 && xhr.status !== 422) {
     detail.shouldSwap = false; // A proxy's own error page.
-    showOffline(requestConfig.elt);
+    showFailure(requestConfig.elt, xhr.status === 413 ? "too-large" : "offline");
   }
 });
 
-function showOffline(source) {
-  showProblem(source, document.getElementById("offline").content.cloneNode(true));
+function showFailure(source, template) {
+  showProblem(source, document.getElementById(template).content.cloneNode(true));
 }
-document.addEventListener("htmx:sendError", ({ detail }) => showOffline(detail.elt));
+document.addEventListener("htmx:sendError", ({ detail }) => showFailure(detail.elt, "offline"));
 
 // If a swap takes the focused element away, the focus goes to what came in its place.
 // It also goes to an answer that arrives elsewhere on the page, marked [data-arrival].

@@ -1,12 +1,15 @@
 """The photo-cluster study: one group of photos a page, and one tap to rate it."""
 
+from contextlib import nullcontext
+
 from flask import Response, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from ....common.problems import Problem
 from ..api import api, path
 from ..feature import Feature, go_to
-from ..visitor import acting_user, current_user
+from ..throttle import joining
+from ..visitor import acting_user, current_user, writing_user
 from .participant import participant_path
 
 pages = Feature("cluster_study", __name__, static_folder=None, url_prefix="/studies/photos/<study>")
@@ -27,6 +30,7 @@ def welcome(study: str) -> str:
 
 
 @pages.post("")
+@joining
 def begin(study: str) -> ResponseReturnValue:
     sheet = api().get(participant_path(_STUDIES, study, acting_user()))
     return _go_on(study, sheet["next"])
@@ -46,10 +50,13 @@ def group(study: str, position: int) -> ResponseReturnValue:
 
 @pages.post("/<int:position>")
 def rate(study: str, position: int) -> ResponseReturnValue:
-    if not (user := current_user()):
+    if not (user := writing_user()):
         raise Problem(409, "Open the study’s link and press Start first.")
-    address = f"{participant_path(_STUDIES, study, user)}/ratings/{position}"
-    return _go_on(study, api().put(address, rating=request.form.get("rating", type=int))["next"])
+    me = participant_path(_STUDIES, study, user)
+    joined = any(cluster["rating"] is not None for cluster in api().get(me)["clusters"])
+    with nullcontext() if joined else joining:
+        sheet = api().put(f"{me}/ratings/{position}", rating=request.form.get("rating", type=int))
+    return _go_on(study, sheet["next"])
 
 
 def _go_on(study: str, position: int | None) -> ResponseReturnValue:

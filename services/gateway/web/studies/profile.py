@@ -8,8 +8,9 @@ from werkzeug import Response
 from ....common.factors import FACTORS
 from ....common.problems import Invalid, Problem
 from ..api import api, path, uploads
-from ..feature import Feature, go_to
-from ..visitor import acting_user, current_user
+from ..feature import Feature, go_to, takes_files
+from ..throttle import joining, profiling
+from ..visitor import acting_user, current_user, writing_user
 from .participant import participant_path
 
 pages = Feature("profile_study", __name__, static_folder=None, url_prefix="/studies/<study>")
@@ -18,7 +19,7 @@ _TEMPLATES = {"pictures": "pictures", "ranking": "pictures", "answers": "profile
 
 
 def _me(study: str) -> str:
-    if not (user := current_user()):
+    if not (user := writing_user()):
         raise Problem(409, "Open the study’s link and give your consent first.")
     return participant_path("studies", study, user)
 
@@ -40,6 +41,7 @@ def step(study: str) -> str:
 
 
 @pages.post("/consent")
+@joining
 def consent(study: str) -> Response:
     if not request.form.get("consent"):
         raise Invalid("Tick the box if you agree to take part.")
@@ -50,6 +52,8 @@ def consent(study: str) -> Response:
 
 
 @pages.post("/pictures")
+@takes_files
+@profiling
 def pictures(study: str) -> Response:
     """They come best first, with how often one was moved."""
     files = uploads("pictures")
