@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from ...common.callers import Caller
 from ...common.database import engine
-from ..tables import FitRow, PairRow, PlaceRow, RatingRow, TallyRow, UserRow
+from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, TallyRow, UserRow
 
 OPERATOR = Caller(role="operator")
 
@@ -23,7 +23,7 @@ def rehearsal() -> Iterator[Session]:
         connection.detach()  # The temporary tables go when it closes.
         catalogue = PlaceRow.__tablename__
         connection.execute(text(f"CREATE TEMPORARY VIEW {catalogue} AS TABLE places.{catalogue}"))
-        for table in (row.__tablename__ for row in (UserRow, RatingRow, TallyRow, PairRow, FitRow)):
+        for table in (row.__tablename__ for row in (UserRow, RatingRow, TallyRow, PairRow, MarkRow, FitRow)):
             connection.execute(text(f"CREATE TEMPORARY TABLE {table} (LIKE places.{table} INCLUDING ALL)"))
             connection.execute(text(f"INSERT INTO pg_temp.{table} TABLE places.{table}"))
             connection.execute(text(f"ANALYZE pg_temp.{table}"))
