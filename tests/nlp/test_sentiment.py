@@ -95,6 +95,8 @@ def test_a_better_model_serves_its_own_language_until_rolled_back(stack, api, so
         load_reviews(api, source, table("place,stars,text", rows))
         assert len(api.get("/reviews", source=source, sentiment="negative", limit=200)["items"]) >= 40
         assert api.refusal("DELETE", f"/models/{trained['model']}")[0] == 409
+        tuning = api.post("/text/sentiment/trainings", source=source, method="finetune", epochs=5)
+        assert api.finish(tuning)["result"]["new"] > 0.9 > trained["current"]
     finally:
         assert api.post("/models/rollback", slot="sentiment")["model"] is None
         api.finish(api.call("DELETE", f"/sources/{source}"))
