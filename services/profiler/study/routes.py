@@ -60,7 +60,7 @@ class Questionnaire(ProfileStudy):
 def find_study(db: Session, study_id: str, lock: bool = False) -> StudyRow:
     if study := db.get(StudyRow, study_id, with_for_update=lock):
         return study
-    raise Problem(404, f'There is no study "{study_id}". Check the link, or see `roamkin study list`.')
+    raise Problem(404, f'There is no study "{study_id}". Check the link.')
 
 
 @operator_api.post("/studies", responses={201: ProfileStudy})
