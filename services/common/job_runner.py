@@ -50,11 +50,14 @@ class Run:
         """Commit the writes made through `db`, together with the point to resume from."""
         self.hold()
         self.job.checkpoint, self.job.attempts = checkpoint, 0
-        self.report(progress)
+        self._commit(progress)
 
     def report(self, progress: float) -> None:
         """Show progress that an interruption would lose."""
         self.hold()
+        self._commit(progress)
+
+    def _commit(self, progress: float) -> None:
         self.job.state, self.job.progress = "running", progress
         self.db.commit()
 

@@ -124,8 +124,9 @@ def resume_job(job_id: str) -> Job:
         .where(JobRow.id == job_id, *recent)
         .values(state="queued", finished_at=None, attempts=0)
     )
+    is_training = lane_of(find_job(job_id).kind) == "training"
     with transaction() as db:
-        if lane_of(find_job(job_id).kind) != "training" or not (row := db.scalar(resuming.returning(JobRow))):
+        if not is_training or not (row := db.scalar(resuming.returning(JobRow))):
             raise Problem(
                 409, f"Only training can be resumed, within {RESUMABLE_FOR.days} days of being cancelled."
             )
