@@ -3,13 +3,23 @@
 from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import cache
+from select import POLLIN, poll
 from typing import Any, ClassVar
 
-from sqlalchemy import DateTime, Engine, Text, create_engine, make_url, select
+from sqlalchemy import DateTime, Engine, Text, create_engine, event, make_url, select
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.exc import DisconnectionError
 from sqlalchemy.orm import DeclarativeBase, Session, sessionmaker
 
 from .settings import settings
+
+_NOTICE_A_LOST_SERVER = {
+    "connect_timeout": 3,
+    "keepalives_idle": 10,
+    "keepalives_interval": 3,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 20_000,
+}
 
 
 class Table(DeclarativeBase):
@@ -22,12 +32,25 @@ class Table(DeclarativeBase):
 
 
 def connect(url: str) -> Engine:
-    return create_engine(
+    made = create_engine(
         make_url(url).set(drivername="postgresql+psycopg2"),
-        pool_pre_ping=True,
+        pool_size=8,
+        max_overflow=12,
+        pool_timeout=5,
+        pool_use_lifo=True,
         hide_parameters=True,
-        connect_args={"connect_timeout": 3},
+        connect_args=_NOTICE_A_LOST_SERVER,
     )
+    event.listen(made, "checkout", _refuse_closed)
+    return made
+
+
+def _refuse_closed(connection: Any, *_: Any) -> None:
+    """An idle connection has something to read only if the server has left. A ping would cost a round trip."""
+    idle = poll()
+    idle.register(connection, POLLIN)
+    if idle.poll(0):
+        raise DisconnectionError
 
 
 @cache
@@ -40,10 +63,20 @@ def _sessions() -> sessionmaker[Session]:
     return sessionmaker(engine(), expire_on_commit=False)
 
 
+@cache
+def _readers() -> sessionmaker[Session]:
+    return sessionmaker(engine().execution_options(isolation_level="AUTOCOMMIT"), autoflush=False)
+
+
 def transaction() -> AbstractContextManager[Session]:
     return _sessions().begin()
 
 
+def reading() -> Session:
+    """For `with`, around statements that need no transaction. It spares the trips for BEGIN and COMMIT."""
+    return _readers()()
+
+
 def check_database() -> None:
-    with transaction() as db:
+    with reading() as db:
         db.execute(select(1))

@@ -6,6 +6,7 @@ from typing import Any
 from flask import Response, request
 from pydantic import ValidationError
 from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolExhausted
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
 
 from .logs import log, request_id
@@ -35,6 +36,8 @@ def as_problem(error: Exception) -> Problem:
     if isinstance(error, OperationalError):
         log.warning("the database failed", cause=str(error.orig))
         return Unavailable("The database cannot be reached. Try again shortly.")
+    if isinstance(error, PoolExhausted):
+        return Unavailable("The database is busy. Try again shortly.")
     log.error("unexpected error", exc_info=error)
     return Problem(500, "An unexpected error; the log has it under this request's id.")
 

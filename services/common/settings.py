@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     profiler_heads: Path | None = None
     review_encoder: str | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
+    cors_origins: Annotated[list[str] | None, NoDecode] = None
+    rate_limit: str = "1000/second;30000/minute"
     trusted_proxies: int = Field(0, ge=0)
 
     tripadvisor_url: str = "https://terra.tripadvisor.com/api"
@@ -42,7 +44,7 @@ class Settings(BaseSettings):
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().resolve()
 
-    @field_validator("web_sources", mode="before")
+    @field_validator("web_sources", "cors_origins", mode="before")
     @classmethod
     def _split(cls, names: str | None) -> list[str] | None:
         return names.replace(",", " ").split() if names else None

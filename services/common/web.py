@@ -26,6 +26,8 @@ API = "/api/v1"
 MEGABYTE = 2**20
 MAX_UPLOAD = 201 * MEGABYTE  # 200 MB of files, and the form around them.
 MAX_JSON = 8 * MEGABYTE
+THREADS = {"gateway": 144, "profiler": 12, "places": 12, "nlp": 12}
+"""The gateway has more than it admits requests, so that one is always free to refuse the next."""
 _PROBES = ("/healthz", "/readyz")
 _PROBLEM = {
     "description": "A problem document",
