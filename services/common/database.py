@@ -46,7 +46,7 @@ def connect(url: str) -> Engine:
 
 
 def _refuse_closed(connection: Any, *_: Any) -> None:
-    """An idle connection has something to read only if the server has left. A ping would cost a round trip."""
+    """An idle connection has something to read only if the server left. A ping would cost a round trip."""
     idle = poll()
     idle.register(connection, POLLIN)
     if idle.poll(0):
