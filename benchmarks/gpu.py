@@ -99,9 +99,7 @@ def main() -> None:
         raise SystemExit("There is no GPU here.")
     for model in (clip_model(DEFAULT_ENCODER), SENTENCE_ENCODER, BERT, RESNET):
         model.download()
-    print(
-        f"{torch.cuda.get_device_name()} ({gpu}), {torch.get_num_threads()} CPU threads, torch {torch.__version__}"
-    )
+    print(f"{torch.cuda.get_device_name()} ({gpu}), {torch.get_num_threads()} CPU threads")
     print("\n| | CPU ms | GPU ms | Ratio | Largest difference |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         on_cpu, on_gpu = (

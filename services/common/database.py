@@ -1,6 +1,8 @@
 """Connections to Postgres, made on first use so that each process has its own."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from functools import cache
 from select import POLLIN, poll
@@ -20,6 +22,7 @@ _NOTICE_A_LOST_SERVER = {
     "keepalives_count": 3,
     "tcp_user_timeout": 20_000,
 }
+_outer: ContextVar[Session | None] = ContextVar("outer", default=None)
 
 
 class Table(DeclarativeBase):
@@ -69,12 +72,37 @@ def _readers() -> sessionmaker[Session]:
 
 
 def transaction() -> AbstractContextManager[Session]:
-    return _sessions().begin()
+    return (_savepoints() or _sessions()).begin()
 
 
 def reading() -> Session:
     """For `with`, around statements that need no transaction. It spares the trips for BEGIN and COMMIT."""
-    return _readers()()
+    return (_savepoints() or _readers())()
+
+
+@contextmanager
+def one_transaction() -> Iterator[Session]:
+    """Until it ends, each `transaction()` of this thread is only a savepoint in this one."""
+    with transaction() as db:
+        token = _outer.set(db)
+        try:
+            yield db
+        finally:
+            _outer.reset(token)
+
+
+def _savepoints() -> sessionmaker[Session] | None:
+    if not (outer := _outer.get()):
+        return None
+    return sessionmaker(outer.connection(), expire_on_commit=False, join_transaction_mode="create_savepoint")
+
+
+def after_commit(action: Callable[[], object]) -> None:
+    """Call it after a `transaction()`. It acts at once, or when the `one_transaction()` around it commits."""
+    if outer := _outer.get():
+        event.listen(outer, "after_commit", lambda _: action())
+    else:
+        action()
 
 
 def check_database() -> None:

@@ -46,7 +46,7 @@ def _document(status: int, detail: str, errors: list[dict[str, Any]] | None = No
     document = ProblemDocument(
         title=HTTPStatus(status).phrase, status=status, detail=detail, request_id=request_id(), errors=errors
     )
-    headers = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(status)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return Response(document.model_dump_json(exclude_none=True), status, headers, mimetype=PROBLEM_JSON)
 
 
@@ -54,6 +54,8 @@ def error_reply(error: Exception) -> Response:
     problem = as_problem(error)
     # A message may quote input that UTF-8 cannot hold.
     reply = _document(problem.status, problem.detail.encode(errors="replace").decode())
+    if problem.retry_after:
+        reply.headers["Retry-After"] = str(problem.retry_after)
     if isinstance(error, MethodNotAllowed):
         reply.allow.update(error.valid_methods or ())
     return reply

@@ -1,10 +1,13 @@
 """HTTP calls from one service to another."""
 
+import time
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
+from urllib.parse import urljoin
 
 import urllib3
+from urllib3.util import wait_for_read
 
 from .callers import Caller
 from .logs import request_id
@@ -13,11 +16,28 @@ from .settings import settings
 
 CALLER_HEADER = "X-Roamkin-Caller"
 REQUEST_ID_HEADER = "X-Request-Id"
+_SILENCE, _PROBE = 2, 4
+"""Seconds of silence after which a service is asked if it is alive, and that it has to answer."""
 
 
 @cache
 def _pool(service: str) -> urllib3.HTTPConnectionPool:
-    return urllib3.connection_from_url(settings().required(f"{service}_url"), maxsize=16, retries=False)
+    url = settings().required(f"{service}_url")
+    pool = urllib3.connection_from_url(url, maxsize=32, retries=False)
+
+    class Watchful(pool.ConnectionCls):  # type: ignore[name-defined,misc]
+        """Slow work may take minutes, but a service that has frozen must not hold its callers as long."""
+
+        def getresponse(self) -> Any:
+            deadline = time.monotonic() + self.timeout
+            while self.timeout > _SILENCE + _PROBE and not wait_for_read(self.sock, _SILENCE):
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                urllib3.request("GET", urljoin(url, "/healthz"), timeout=_PROBE, retries=False)
+            return super().getresponse()
+
+    pool.ConnectionCls = Watchful
+    return pool
 
 
 def ask(

@@ -8,6 +8,9 @@ PROBLEM_JSON = "application/problem+json"
 
 
 class Problem(Exception):
+    retry_after: int | None = None
+    """Seconds after which the same request may succeed."""
+
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(detail)
         self.status = status
@@ -22,10 +25,11 @@ class Invalid(Problem):
 
 
 class Unavailable(Problem):
-    """A part of the system is down; the same request may succeed later."""
+    """A part of the system is down or too busy; the same request may succeed later."""
 
-    def __init__(self, detail: str) -> None:
+    def __init__(self, detail: str, retry_after: int = 5) -> None:
         super().__init__(503, detail)
+        self.retry_after = retry_after
 
 
 def answer(reply: BaseHTTPResponse) -> Any:

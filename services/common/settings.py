@@ -21,6 +21,7 @@ class Settings(BaseSettings):
     profiler_url: str | None = None
     places_url: str | None = None
     nlp_url: str | None = None
+    worker_health_file: Path | None = None
 
     device: Literal["auto", "cpu"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
@@ -28,7 +29,7 @@ class Settings(BaseSettings):
     review_encoder: str | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
     cors_origins: Annotated[list[str] | None, NoDecode] = None
-    rate_limit: str = "1000/second;30000/minute"
+    rate_limit: str = "30000/minute"
     trusted_proxies: int = Field(0, ge=0)
 
     tripadvisor_url: str = "https://terra.tripadvisor.com/api"

@@ -2,6 +2,7 @@
 
 import hmac
 import re
+import threading
 import time
 import uuid
 from collections.abc import Callable
@@ -26,9 +27,14 @@ API = "/api/v1"
 MEGABYTE = 2**20
 MAX_UPLOAD = 201 * MEGABYTE  # 200 MB of files, and the form around them.
 MAX_JSON = 8 * MEGABYTE
-THREADS = {"gateway": 144, "profiler": 12, "places": 12, "nlp": 12}
-"""The gateway has more than it admits requests, so that one is always free to refuse the next."""
-_PROBES = ("/healthz", "/readyz")
+ROOM = 32
+"""The most requests that a gateway has under way for each service, its own pages counting as one."""
+THREADS = {"gateway": 4 * ROOM + 16} | dict.fromkeys(("profiler", "places", "nlp"), ROOM + 16)
+"""More than there are requests, so that a thread is always free for a probe or a refusal."""
+PROBES = ("/healthz", "/readyz")
+ROUTE_HEADER = "X-Roamkin-Route"
+_AT_WORK = 12
+"""How many callers' requests a service works on at once. This bounds its memory and its connections."""
 _PROBLEM = {
     "description": "A problem document",
     "content": {PROBLEM_JSON: {"schema": {"$ref": "#/components/schemas/ProblemDocument"}}},
@@ -45,6 +51,14 @@ class App(OpenAPI):
         if isinstance(body, BaseModel):
             rv = Response(body.model_dump_json(), status, mimetype="application/json")
         return super().make_response(rv)
+
+    def register_api(self, api: APIBlueprint, **options: Any) -> None:
+        # Left alone, a path that two blueprints share would keep only the later one's methods.
+        for path in api.paths.keys() & self.paths.keys():
+            for method, operation in self.paths[path]:
+                if operation:
+                    setattr(api.paths[path], method, operation)
+        super().register_api(api, **options)
 
 
 def routes(tag: str, only: Role | None = None) -> APIBlueprint:
@@ -98,17 +112,40 @@ def service_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) 
     """An app behind the gateway, which answers only those who hold the service token."""
     app = base_app(service, ready, *apis)
     token = settings().required("service_token").encode()
+    turns = threading.Semaphore(_AT_WORK)
     app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)
 
     @app.before_request
     def trust_the_gateway() -> None:
-        if request.path in _PROBES:
+        if request.path in PROBES:
             return
         if not hmac.compare_digest(bearer_token().encode(), token):
             raise Problem(401, "Call the gateway; this service answers no one else.")
         g.caller = Caller.model_validate_json(request.headers[CALLER_HEADER])
+        if g.caller.role != "service":  # Services that waited for each other's turns could deadlock.
+            g.has_turn = turns.acquire()
+
+    @app.after_request
+    def name_route(response: Response) -> Response:
+        response.headers[ROUTE_HEADER] = route()
+        return response
+
+    @app.teardown_request
+    def end_turn(_: BaseException | None) -> None:
+        if g.pop("has_turn", False):
+            turns.release()
 
     return app
+
+
+def route() -> str:
+    """The request's pattern, for logs and metrics. A path may hold a user's id, and a query their words."""
+    return g.get("route") or (request.url_rule.rule if request.url_rule else "none")
+
+
+def seconds_taken() -> float:
+    began: float = g.began
+    return time.perf_counter() - began
 
 
 def _begin() -> None:
@@ -122,13 +159,12 @@ def _begin() -> None:
 
 def _end(response: Response) -> Response:
     response.headers[REQUEST_ID_HEADER] = request_id() or ""
-    if request.path not in _PROBES:
-        # The route, not the path: paths hold user ids, and queries what people searched for.
+    if request.path not in PROBES:
         log.info(
             "request",
             method=request.method,
-            route=request.url_rule and request.url_rule.rule,
+            route=route(),
             status=response.status_code,
-            ms=round((time.perf_counter() - g.began) * 1000, 1),
+            ms=round(seconds_taken() * 1000, 1),
         )
     return response

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import quote
 
-from flask import Blueprint, Response, request
+from flask import Blueprint, Response, g, request
 from urllib3 import BaseHTTPResponse
 
 from ..common.callers import caller
 from ..common.peers import ask
-from ..common.web import API, MEGABYTE
+from ..common.web import API, MEGABYTE, ROUTE_HEADER
 
 OWNERS = {
     "profiler": [
@@ -41,6 +41,7 @@ def relay(service: str, target: str) -> BaseHTTPResponse:
 def forward(service: str) -> Response:
     query = quote(request.query_string, safe="%&=+")
     reply = relay(service, f"{quote(request.path)}?{query}")
+    g.route = reply.headers.get(ROUTE_HEADER)
     return Response(
         reply.data,
         reply.status,

@@ -1,0 +1,46 @@
+"""Refuses at once what could only wait in a growing queue. Each service has a gate, so one that is slow or
+down leaves the others' requests alone.
+"""
+
+import time
+
+from flask import Flask, Response, g, request
+
+from ..common.problems import Unavailable
+from ..common.web import PROBES, ROOM, route, seconds_taken
+from .gate import Gate
+from .proxy import OWNERS, proxy
+
+GATES = {name: Gate(ROOM) for name in ("gateway", *OWNERS)}
+_ALWAYS_ADMITTED = (*PROBES, "/metrics")
+
+
+def _enter() -> None:
+    if request.path in _ALWAYS_ADMITTED:
+        return
+    name = str(request.endpoint).partition(".")[2] if request.blueprint == proxy.name else "gateway"
+    size = request.max_content_length if "Transfer-Encoding" in request.headers else request.content_length
+    idle = not any(GATES[service].inside for service in OWNERS)
+    if not GATES[name].enter(size or 0, time.monotonic()):
+        raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
+    g.admitted = GATES[name], size or 0, idle
+
+
+def _learn(response: Response) -> Response:
+    if "admitted" in g and response.status_code < 300:
+        gate, _, idle = g.admitted
+        gate.learn((request.method, route()), seconds_taken(), idle)
+    return response
+
+
+def _leave(_: BaseException | None) -> None:
+    if "admitted" in g:
+        gate, size, _idle = g.pop("admitted")
+        gate.leave(size)
+
+
+def add_admission(app: Flask) -> None:
+    """Call it before adding the key check, so that a refusal costs no query."""
+    app.before_request(_enter)
+    app.after_request(_learn)
+    app.teardown_request(_leave)
