@@ -7,7 +7,7 @@ import time
 from flask import Flask, Response, g, request
 
 from ..common.problems import Unavailable
-from ..common.web import PROBES, ROOM, route, seconds_taken
+from ..common.web import PROBES, ROOM, route
 from .gate import Gate
 from .proxy import OWNERS, proxy
 
@@ -21,22 +21,22 @@ def _enter() -> None:
     name = str(request.endpoint).partition(".")[2] if request.blueprint == proxy.name else "gateway"
     size = request.max_content_length if "Transfer-Encoding" in request.headers else request.content_length
     idle = not any(GATES[service].inside for service in OWNERS)
-    if not GATES[name].enter(size or 0, time.monotonic()):
+    if not (ticket := GATES[name].enter(size or 0, time.monotonic())):
         raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
-    g.admitted = GATES[name], size or 0, idle
+    g.admitted = GATES[name], ticket, idle
 
 
 def _learn(response: Response) -> Response:
     if "admitted" in g and response.status_code < 300:
-        gate, _, idle = g.admitted
-        gate.learn((request.method, route()), seconds_taken(), idle)
+        gate, ticket, idle = g.admitted
+        gate.learn(ticket, (request.method, route()), time.monotonic(), idle)
     return response
 
 
 def _leave(_: BaseException | None) -> None:
     if "admitted" in g:
-        gate, size, _idle = g.pop("admitted")
-        gate.leave(size)
+        gate, ticket, _idle = g.pop("admitted")
+        gate.leave(ticket)
 
 
 def add_admission(app: Flask) -> None:

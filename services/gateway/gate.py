@@ -8,51 +8,60 @@ requests take beside their usual time, so it settles at what the service can do,
 import math
 import threading
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 CALM_SECONDS = 3
 """After this long with no refusal, the whole room is open again."""
+LINGERING_SECONDS = 2
+"""An older request, such as a slow upload, takes up room but cannot keep a lowered limit shut."""
 TOLERATED_SLOWDOWN = 2.5
 MAX_BYTES = 2**30
 """Of the bodies under way together, which the service holds in memory."""
 
 
+@dataclass(frozen=True, eq=False)
+class Ticket:
+    entered: float
+    size: int
+
+
 class Gate:
     def __init__(self, room: int) -> None:
         self._room = room
+        self._limit = float(room)
         self._lock = threading.Lock()
         self._usual: dict[Hashable, float] = {}
         self._refused_at = -math.inf
-        self._bytes = 0
-        self.limit = float(room)
-        self.inside = 0
+        self.inside: set[Ticket] = set()
 
-    def enter(self, size: int, now: float) -> bool:
+    def enter(self, size: int, now: float) -> Ticket | None:
         with self._lock:
             if now - self._refused_at > CALM_SECONDS:
-                self.limit = self._room
-            if self.inside >= int(self.limit):
-                if self.inside >= self._room:
-                    self.limit = 1  # The queue must drain before any time means anything.
+                self._limit = self._room
+            if len(self.inside) >= self._room:
+                self._limit, self._refused_at = 1, now  # The queue must drain before times mean anything.
+            elif self._recent(now) >= int(self._limit):
                 self._refused_at = now
-                return False
-            if self._bytes + size > MAX_BYTES:
-                return False
-            self.inside += 1
-            self._bytes += size
-            return True
+            elif size + sum(ticket.size for ticket in self.inside) <= MAX_BYTES:
+                self.inside.add(ticket := Ticket(now, size))
+                return ticket
+            return None
 
-    def leave(self, size: int) -> None:
-        with self._lock:
-            self.inside -= 1
-            self._bytes -= size
+    def _recent(self, now: float) -> int:
+        return sum(now - ticket.entered < LINGERING_SECONDS for ticket in self.inside)
 
-    def learn(self, route: Hashable, seconds: float, undisturbed: bool) -> None:
+    def learn(self, ticket: Ticket, route: Hashable, now: float, undisturbed: bool) -> None:
         """From a request that succeeded and has not left yet. `undisturbed` if it found the system idle."""
+        seconds = now - ticket.entered
         with self._lock:
-            if (usual := self._usual.get(route)) is None and self.inside == 1:
+            if (usual := self._usual.get(route)) is None and self._recent(now) <= 1:
                 usual = self._usual[route] = seconds
-            if usual is not None and (undisturbed or seconds < usual):
+            if usual and (undisturbed or seconds < usual):
                 self._usual[route] = usual * (seconds / usual) ** 0.1
-            if self.limit < self._room:
-                quick = usual is not None and seconds < TOLERATED_SLOWDOWN * usual
-                self.limit = min(self.limit + 0.05, self._room) if quick else max(self.limit * 0.9, 1)
+            if self._limit < self._room:
+                quick = usual and seconds < TOLERATED_SLOWDOWN * usual
+                self._limit = min(self._limit + 0.05, self._room) if quick else max(self._limit * 0.9, 1)
+
+    def leave(self, ticket: Ticket) -> None:
+        with self._lock:
+            self.inside.remove(ticket)
