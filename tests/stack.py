@@ -122,13 +122,17 @@ class Stack:
     def processes(self):
         return psutil.Process(self.launcher.pid).children(recursive=True)
 
-    def child(self, mark):
-        """The launcher's own child whose command line holds `mark`."""
-        children = psutil.Process(self.launcher.pid).children()
-        return next(child for child in children if mark in " ".join(child.cmdline()))
+    def children(self):
+        """The process ids of the launcher's children, by names such as `redis`, `nlp` and `nlp-batch`."""
+        return {
+            entry["name"]: entry["pid"] for entry in json.loads((self.home / "processes.json").read_bytes())
+        }
+
+    def child(self, name):
+        return psutil.Process(eventually(lambda: self.children().get(name)))
 
     def setting(self, name):
-        return self.child("gateway.app").environ()[f"ROAMKIN_{name.upper()}"]
+        return self.child("gateway").environ()[f"ROAMKIN_{name.upper()}"]
 
     def ready(self):
         return urllib3.request("GET", f"{self.url}/readyz", retries=False, timeout=30).status == 200

@@ -37,6 +37,8 @@ app = Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(up.up)
+for part in (up.prepare, up.serve, up.work):
+    app.command(rich_help_panel="Running one part")(part)
 app.command()(profile.profile)
 app.command()(topics.topics)
 app.command()(topics.synonyms)

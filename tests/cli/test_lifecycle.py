@@ -66,7 +66,7 @@ def test_photos_in_and_places_out_in_a_browser(own):
         expect(page.locator(".place")).to_have_count(12, timeout=30_000)
 
 
-@pytest.mark.parametrize("mark", ["gateway.app", "nlp.interactive", "bin/postgres", "redis-server"])
+@pytest.mark.parametrize("mark", ["gateway", "nlp-interactive", "postgres", "redis"])
 def test_a_child_that_dies_is_restarted(own, mark):
     victim = own.child(mark)
     victim.kill()
@@ -82,8 +82,8 @@ def test_a_start_after_kill_9_needs_no_network_and_finishes_the_import(own):
     rows = "".join(f"Beach {number},attraction\n" for number in range(3000))
     job = own.api.start_import("places", "many", f"name,type\n{rows}")
     eventually(lambda: own.api.get(f"/jobs/{job['id']}")["progress"])
-    old, worker, port = own.processes(), own.child("places.batch"), own.url.rpartition(":")[2]
-    for victim in (own.launcher, own.child("redis-server"), own.child("bin/postgres"), worker):
+    old, worker, port = own.processes(), own.child("places-batch"), own.url.rpartition(":")[2]
+    for victim in (own.launcher, own.child("redis"), own.child("postgres"), worker):
         victim.kill()
     own.launcher.wait()
 

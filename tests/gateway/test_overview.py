@@ -33,7 +33,7 @@ def test_health_sees_every_part_and_one_worker_on_each_queue(api):
 
 
 def test_work_that_no_worker_takes_shows_as_depth(api, stack, source):
-    worker = psutil.Process(stack.child("--queues=places.batch").pid)
+    worker = psutil.Process(stack.child("places-batch").pid)
     worker.suspend()
     try:
         jobs = [api.start_import("places", source, "name,type\nInn,hotel", dry_run="true") for _ in range(3)]

@@ -123,7 +123,7 @@ def test_a_worker_that_starts_refreshes_what_older_models_made(stack, api, sourc
     with database.begin() as connection:
         for statement in ageing:
             connection.execute(text(statement), {"source": source})
-    stack.child("places.batch").kill()
+    stack.child("places-batch").kill()
     eventually(lambda: api.get(f"/places/{club['id']}")["factors_model"] == club["factors_model"])
     for was, now in zip(before, api.get("/places", source=source)["items"], strict=True):
         assert now["factors"] == pytest.approx(was["factors"], abs=0.08)

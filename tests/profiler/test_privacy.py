@@ -89,7 +89,7 @@ def test_nothing_of_a_picture_is_left_afterwards(stack, database, picture):
     assert leaks(written_files(stack), needles) == []
     with redis.Redis.from_url(stack.setting("redis_url")) as server:
         assert server.config_get("save", "appendonly") == {"save": "", "appendonly": "no"}
-    assert psutil.Process(stack.child("profiler.app").pid).rlimit(psutil.RLIMIT_CORE) == (0, 0)
+    assert psutil.Process(stack.child("profiler").pid).rlimit(psutil.RLIMIT_CORE) == (0, 0)
 
 
 def test_the_search_would_find_a_leak(tmp_path, picture):

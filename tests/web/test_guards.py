@@ -5,7 +5,6 @@ from http.cookies import SimpleCookie
 import pytest
 from flask import Flask
 from roamkin.cli.launcher.ports import address, listen
-from roamkin.cli.launcher.processes import web_server
 from roamkin.gateway.web.feature import next_address
 from roamkin.gateway.web.site import FEATURES
 from sqlalchemy import text
@@ -17,9 +16,9 @@ from ..visitor import Visitor
 def second_gateway(stack, islands):
     """Another process on the same stack, behind one proxy, whose pages show a single source."""
     settings = {"ROAMKIN_WEB_SOURCES": islands, "ROAMKIN_TRUSTED_PROXIES": "1"}
-    environment = stack.child("gateway.app").environ() | settings
+    environment = stack.child("gateway").environ() | settings
     with listen() as listener:
-        command = web_server("gateway", listener).command
+        command = [stack.program, "serve", "gateway", f"--bind=fd://{listener.fileno()}"]
         with subprocess.Popen(
             command, env=environment, cwd=stack.folder, pass_fds=[listener.fileno()]
         ) as server:

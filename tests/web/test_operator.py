@@ -104,7 +104,7 @@ def test_advice_names_the_forms_fields():
 
 
 def test_a_waiting_job_can_be_cancelled_and_the_list_follows_another(operator, stack, api, source):
-    worker = stack.child("--queues=places.batch")
+    worker = stack.child("places-batch")
     worker.suspend()
     try:
         jobs = [

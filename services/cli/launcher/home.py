@@ -11,6 +11,9 @@ from typing import Any
 
 from ...common.problems import Problem
 
+RUNNING = "running.json"
+"""The settings of the system that runs from the folder, for commands in another terminal."""
+
 
 @contextmanager
 def occupy(home: Path) -> Iterator[None]:

@@ -1,10 +1,13 @@
-"""The command lines of the services and their workers."""
+"""One process of the system: a service's web server, or one of its workers."""
 
-import socket
+import os
+import resource
 import sys
+from importlib import import_module
+from typing import NoReturn
 
-from ...common.broker import Lane
-from .supervisor import Child
+from ...common.broker import WORKERS, Lane
+from ...common.problems import Invalid
 
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
@@ -12,38 +15,55 @@ TUNING = {
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
     # NumPy's threads would keep spinning after a small product, on the cores that torch needs.
     "OPENBLAS_NUM_THREADS": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
 }
+"""Variables that libraries read once, as they load. The operator's own values go first."""
+NICENESS: dict[Lane, int] = {"interactive": 0, "batch": 15, "training": 19}
 
 
-def web_server(service: str, listener: socket.socket) -> Child:
-    command = [sys.executable, "-m", "gunicorn", f"roamkin.{service}.app:create_app()"]
-    command += [
-        f"--bind=fd://{listener.fileno()}",
-        "--threads=8",
-        "--graceful-timeout=2",
-        "--no-control-socket",
-    ]
-    command += ["--log-level=warning", "--keep-alive=75", "--limit-request-line=8190"]
-    return Child(service, command, TUNING, sockets=[listener.fileno()])
+def forbid_core_dumps() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # One would hold pictures.
 
 
-def worker(service: str, lane: Lane) -> Child:
+def start_afresh() -> NoReturn:
+    """Replace this process with a new run of the same command."""
+    os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], {**TUNING, **os.environ})
+
+
+def tune() -> None:
+    if TUNING.keys() - os.environ.keys():
+        start_afresh()
+    forbid_core_dumps()
+
+
+def serve(service: str, bind: str) -> None:
+    from .web_server import WebServer
+
+    WebServer(service, bind).run()
+
+
+def work(service: str, lane: Lane) -> None:
+    from .preparation import download_models
+
+    if (service, lane) not in WORKERS:
+        lanes = ", ".join(lane for owner, lane in WORKERS if owner == service) or "none"
+        raise Invalid(f"The {service} service has no {lane} lane; it has {lanes}.")
+    os.nice(NICENESS[lane])
+    if lane != "interactive":
+        # A long spin would take the cores from the work that goes first, and none at all costs a third.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    download_models(service)
     # Neither pool forks, which torch's threads and CUDA do not survive. Threads let requests share a batch.
     sharing = (service, lane) == ("profiler", "interactive")
-    command = [
-        sys.executable,
-        "-m",
-        "celery",
-        "--quiet",
-        f"--app=roamkin.{service}.tasks",
-        "worker",
-        *(["--pool=threads", "--concurrency=8"] if sharing else ["--pool=solo"]),
-    ]
-    command += [f"--queues={service}.{lane}", f"--hostname={service}.{lane}@%h"]
-    command += ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    priority = {"interactive": [], "batch": ["nice", "-n", "15"], "training": ["nice", "-n", "19"]}[lane]
-    # A long spin would take the cores from the work that goes first, and none at all costs a third.
-    manners = {} if lane == "interactive" else {"GOMP_SPINCOUNT": "10000"}
-    return Child(
-        f"{service}-{lane}", [*priority, *command], TUNING | manners | {"HF_HUB_DISABLE_TELEMETRY": "1"}
+    worker = import_module(f"roamkin.{service}.tasks").app.Worker(
+        hostname=f"{service}.{lane}@{os.uname().nodename}",
+        queues=[f"{service}.{lane}"],
+        pool_cls="threads" if sharing else "solo",
+        concurrency=8 if sharing else 1,
+        quiet=True,
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
     )
+    worker.start()
+    sys.exit(worker.exitcode)

@@ -18,7 +18,7 @@ PACKAGES = ["postgresql 18.*", "pgvector >=0.8", "redis-server >=7"]
 NOBODY = 65534
 
 
-def _programs(home: Path) -> Path:
+def programs(home: Path) -> Path:
     prefix = home / "programs"
     marker = prefix / "installed"
     wanted = (
@@ -60,7 +60,7 @@ def _as_postgres_user() -> list[str]:
     return ["setpriv", *identity, "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
 
 
-def _create_cluster(programs: Path, data: Path, password: str, log: Path) -> None:
+def _create_cluster(folder: Path, data: Path, password: str, log: Path) -> None:
     draft = data.with_name("draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
@@ -73,37 +73,38 @@ def _create_cluster(programs: Path, data: Path, password: str, log: Path) -> Non
         "--encoding=UTF8",
         "--locale=C",
     ]
-    if not _run([*_as_postgres_user(), programs / "initdb", *options, "--pgdata", draft], log, password):
+    if not _run([*_as_postgres_user(), folder / "initdb", *options, "--pgdata", draft], log, password):
         raise Problem(500, f"Postgres could not create its files; the cause is in {log}.")
     draft.rename(data)
 
 
 def start_postgres(home: Path, supervisor: Supervisor) -> str:
-    programs, data, password, port = (
-        _programs(home),
+    folder, data, password, port = (
+        programs(home),
         home / "postgres" / "data",
         secret(home, "postgres"),
         free_port(),
     )
     if not data.exists():
-        _create_cluster(programs, data, password, supervisor.log("postgres"))
+        _create_cluster(folder, data, password, supervisor.log("postgres"))
     options = {
         "listen_addresses": LOOPBACK,
         "port": port,
         "unix_socket_directories": "",
+        "max_connections": 200,
         "shared_buffers": "512MB",
         "work_mem": "32MB",
         "jit": "off",
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
-    command: list[str | Path] = [*_as_postgres_user(), programs / "postgres", "-D", data, *flags]
+    command: list[str | Path] = [*_as_postgres_user(), folder / "postgres", "-D", data, *flags]
     supervisor.start(Child("postgres", command, stop_signal=signal.SIGINT, grace=30))
     return f"postgresql://roamkin:{password}@{LOOPBACK}:{port}/postgres"
 
 
 def start_redis(home: Path, supervisor: Supervisor) -> str:
-    programs, password, port = _programs(home), secret(home, "redis"), free_port()
+    folder, password, port = programs(home), secret(home, "redis"), free_port()
     config = home / "redis.conf"  # On the command line, any user could read the password.
     config.write_text(f'bind {LOOPBACK}\nport {port}\nrequirepass {password}\nsave ""\nappendonly no\n')
-    supervisor.start(Child("redis", [programs / "redis-server", config], grace=30))
+    supervisor.start(Child("redis", [folder / "redis-server", config], grace=30))
     return f"redis://:{password}@{LOOPBACK}:{port}/0"

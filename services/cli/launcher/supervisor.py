@@ -68,9 +68,10 @@ class Supervisor:
         child.started = time.monotonic()
         write_json(self._register, self._running())
 
-    def _running(self) -> list[dict[str, float]]:
+    def _running(self) -> list[dict[str, str | float]]:
         return [
             {
+                "name": child.name,
                 "pid": child.process.pid,
                 "created": psutil.Process(child.process.pid).create_time(),
                 "signal": child.stop_signal,

@@ -1,0 +1,76 @@
+"""What must be in place before a system starts. Every step can be repeated."""
+
+import logging
+
+from sqlalchemy import select
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+
+from ...common.database import engine, transaction
+from ...common.jobs import UNFINISHED, Job, JobRow, start_job
+from ...common.problems import Problem, Unavailable
+from ...common.settings import settings
+from ..client import Client, address_file
+from ..terminal import messages
+from .home import write_json
+
+STARTER_JOB = "places.import_starter"
+
+
+def download_models(*services: str) -> None:
+    """Fill this host's cache with the models that these services' workers always need."""
+    if "profiler" in services:
+        from ...profiler.heads import Heads
+        from ...profiler.models import clip_model
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        clip_model(Heads.load().encoder).download()
+    if "nlp" in services:
+        from ...nlp.models import SENTENCE_ENCODER
+
+        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+        SENTENCE_ENCODER.download()
+
+
+def migrate_database() -> None:
+    from ...common.migrations import migrate
+
+    try:
+        migrate(engine())
+    except (ArgumentError, ValueError):
+        raise Problem(
+            500, "ROAMKIN_DATABASE_URL must look like postgresql://user:password@host/database."
+        ) from None
+    except DBAPIError as error:
+        cause = " ".join(str(error.orig).splitlines()[0].split())
+        if isinstance(error, OperationalError):
+            raise Unavailable(f"Postgres cannot be reached: {cause}.") from error
+        raise Problem(500, f"Postgres refused to set up the database: {cause}.") from error
+
+
+def choose_encoder() -> None:
+    from ...nlp.encoders.choice import settle_encoder
+
+    for notice in settle_encoder():
+        messages.print(notice)
+
+
+def starter_job() -> Job | None:
+    """Only a system that has never done a job gets the starter, so one that was removed stays removed."""
+    with transaction() as db:
+        latest = db.scalar(
+            select(JobRow).where(JobRow.state != "failed").order_by(JobRow.number.desc()).limit(1)
+        )
+    if not latest:
+        return start_job(STARTER_JOB, {})
+    return Job.model_validate(latest) if latest.kind == STARTER_JOB and latest.state in UNFINISHED else None
+
+
+def operator_client(url: str) -> Client:
+    from ...gateway.keys import renew_launcher_key
+
+    return Client(url, renew_launcher_key(str(settings().home)))
+
+
+def leave_address(client: Client) -> None:
+    """Commands that share the data folder find the system through this file."""
+    write_json(address_file(settings().home), {"url": client.url, "key": client.key})

@@ -1,0 +1,31 @@
+"""gunicorn, set up for one service."""
+
+from importlib import import_module
+
+from gunicorn.app.base import BaseApplication
+
+from ...common.web import THREADS, App
+
+
+class WebServer(BaseApplication):  # type: ignore[misc]
+    def __init__(self, service: str, bind: str) -> None:
+        self._service, self._bind = service, bind
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": self._bind,
+            "proc_name": f"roamkin {self._service}",
+            "threads": THREADS[self._service],
+            "graceful_timeout": 2,
+            "keepalive": 75,
+            "limit_request_line": 8190,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+        }
+        for name, value in options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> App:
+        app: App = import_module(f"roamkin.{self._service}.app").create_app()
+        return app
