@@ -68,8 +68,8 @@ def getter(url: str, key: str) -> Callable[[str], float]:
     return milliseconds
 
 
-def compare(url: str, keys: dict[str, str], database_url: str, ids: list[str]) -> None:
-    with bare_server(database_url) as bare:
+def compare(url: str, keys: dict[str, str], database: str, ids: list[str]) -> None:
+    with bare_server(database) as bare:
         routes = {"Bare Flask": getter(bare, "")} | {
             f"Roamkin, {role} key": getter(f"{url}/api/v1", key) for role, key in keys.items()
         }
@@ -82,3 +82,17 @@ def compare(url: str, keys: dict[str, str], database_url: str, ids: list[str]) -
     for name, cuts in figures.items():
         median, p95, base = cuts[9], cuts[18], figures["Bare Flask"]
         print(f"| {name} | {median:.2f} | {p95:.2f} | {median / base[9]:.1f} | {p95 / base[18]:.1f} |")
+
+
+def main() -> None:
+    from stack import database_url, temporary_stack  # Not in the bare server's process.
+
+    with temporary_stack() as stack:
+        stack.follow(stack.call("POST", "/imports/starter"), "Loading the starter catalogue")
+        ids = [place["id"] for place in stack.call("GET", "/places?limit=200")["items"]]
+        keys = {"operator": stack.key, "client": stack.call("POST", "/keys", json={"role": "client"})["key"]}
+        compare(stack.url, keys, database_url(stack.home), ids)
+
+
+if __name__ == "__main__":
+    main()

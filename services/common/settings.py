@@ -1,5 +1,6 @@
 """Settings, read from `ROAMKIN_*` environment variables."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
@@ -29,7 +30,7 @@ class Settings(BaseSettings):
     review_encoder: str | None = None
     web_sources: Annotated[list[str] | None, NoDecode] = None
     cors_origins: Annotated[list[str] | None, NoDecode] = None
-    rate_limit: str = "30000/minute"
+    rate_limit: str = Field("30000/minute", validate_default=False)
     trusted_proxies: int = Field(0, ge=0)
 
     tripadvisor_url: str = "https://terra.tripadvisor.com/api"
@@ -50,6 +51,21 @@ class Settings(BaseSettings):
     def _split(cls, names: str | None) -> list[str] | None:
         return names.replace(",", " ").split() if names else None
 
+    @field_validator("cors_origins")
+    @classmethod
+    def _whole_origins(cls, origins: list[str] | None) -> list[str] | None:
+        if not all(re.fullmatch(r"(?i)[a-z][a-z0-9+.-]*://[^/*?#]+/?", origin) for origin in origins or ()):
+            raise ValueError("list each origin in full, as in https://www.example.com")
+        return origins
+
+    @field_validator("rate_limit")
+    @classmethod
+    def _readable_limit(cls, limit: str) -> str:
+        from limits import parse_many  # Too slow to load for every command.
+
+        parse_many(limit)
+        return limit
+
     def required(self, name: str) -> str:
         value: str | None = getattr(self, name)
         if value is None:
@@ -63,4 +79,5 @@ def settings() -> Settings:
         return Settings()
     except ValidationError as error:
         fault = error.errors()[0]
-        raise Problem(500, f"ROAMKIN_{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
+        reason = fault["msg"].removeprefix("Value error, ")
+        raise Problem(500, f"ROAMKIN_{str(fault['loc'][0]).upper()}: {reason}.") from None

@@ -63,7 +63,9 @@ class _System(Collector):
             yield _gauge(
                 name, meaning, "queue", {queue.name: getattr(queue, field) for queue in health.queues}
             )
-        yield _gauge("under_way", "Requests", "service", {name: len(one.inside) for name, one in GATES.items()})
+        yield _gauge(
+            "under_way", "Requests", "service", {name: len(one.inside) for name, one in GATES.items()}
+        )
         yield from _jobs()
 
 
