@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     places_url: str | None = None
     nlp_url: str | None = None
     worker_health_file: Path | None = None
+    worker_idle_seconds: float = Field(60, gt=0)
 
     device: Literal["auto", "cpu"] = "auto"
     precision: Literal["auto", "fp32"] = "auto"
