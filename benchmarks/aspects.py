@@ -18,6 +18,7 @@ from roamkin.nlp.sentiment.scale import ASPECTS
 from roamkin.nlp.sentiment.shipped import shipped
 from roamkin.nlp.sentiment.wording import Wording
 from stack import load, temporary_stack
+from tabular import markdown
 
 KEYWORDS = {
     "room": r"rooms?|beds?|bathroom|shower|suite|pillows?|tv",
@@ -58,7 +59,7 @@ def on_sentences(folder: Path) -> None:
         if label >= 0
     ]
     wording = Wording.fit(*zip(*lessons, strict=True))
-    print(f"{'F1, ours and by keyword':24} Opinions   Aspect        Aspect and polarity")
+    table = []
     for corpus in sorted({one.corpus for one in reviews if any(one.example.opinions)}):
         held = [one.example for one in reviews if (one.corpus, one.part) == (corpus, "test")]
         sentences = [sentence for example in held for sentence in example.sentences]
@@ -90,7 +91,8 @@ def on_sentences(folder: Path) -> None:
             for n in (2, 3)
             for found in (ours, keyed)
         ]
-        print(f"{corpus:24} {len(true):8}   " + "{:.3f} {:.3f}   {:.3f} {:.3f}".format(*figures))
+        table.append((corpus, len(true), *figures))
+    print(markdown(("F1", "Opinions", "Aspect", "By keyword", "Aspect and polarity", "By keyword"), table))
 
 
 def beyond(values: np.ndarray, stars: np.ndarray) -> np.ndarray:
@@ -116,8 +118,8 @@ def on_hotels(folder: Path) -> None:
         summaries = {
             hotel: client.call("GET", f"/places/hotels:{hotel}/opinions?similar=0") for hotel in guests
         }
-    print("Pearson's r with the mean sub-rating")
-    print("Aspect       Hotels  Our score  Stars alone  Both  Ours, stars held equal")
+    print("Pearson's r with the mean sub-rating:\n")
+    table = []
     for aspect, column in SUB_RATINGS.items():
         rows = []
         for hotel, ratings in guests.items():
@@ -129,7 +131,8 @@ def on_hotels(folder: Path) -> None:
         by_ours, by_stars = np.corrcoef([truth, ours, stars])[0, 1:]
         partial = np.corrcoef(beyond(truth, stars), beyond(ours, stars))[0, 1]
         both = np.sqrt(by_stars**2 + (1 - by_stars**2) * partial**2)
-        print(f"{aspect:12} {len(rows):6}  {by_ours:9.2f}  {by_stars:11.2f}  {both:4.2f}  {partial:22.2f}")
+        table.append((aspect, len(rows), by_ours, by_stars, both, partial))
+    print(markdown(("Aspect", "Hotels", "Our score", "Stars alone", "Both", "Stars held equal"), table, 2))
 
 
 if __name__ == "__main__":

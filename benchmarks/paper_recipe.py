@@ -7,63 +7,24 @@ so an interrupted run goes on and a finished one only scores. Times are CPU seco
 """
 
 import argparse
-import csv
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from photo_split import Photo, albums, clip_encoder, clip_vectors, split
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
-from roamkin.profiler.encoder import ClipEncoder
 from roamkin.profiler.examples import concept_bank
 from roamkin.profiler.fitting import Accuracy, fit_picture_head
-from roamkin.profiler.models import DEFAULT_ENCODER, clip_model
 from roamkin.profiler.paper.classifiers import RESNET, TRUNK, Classifiers, file_name
 from roamkin.profiler.paper.recipe import Recipe
-from roamkin.profiler.pictures import read_picture
-from roamkin.profiler.retraining.labels import NAMED, NO_TRAVEL, UNNAMED, Labelled
 from roamkin.profiler.retraining.learning import fit_adjustment
 from roamkin.profiler.retraining.split import grouped
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
-HELD_OUT_SOURCES = ("places", "venue_examples", "sports100")
 SNAPSHOT_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Photo:
-    path: Path
-    scores: tuple[float, ...]
-    held_out: bool
-    destination: str = ""
-
-    def pixels(self) -> np.ndarray:
-        with self.path.open("rb") as file:
-            return read_picture(str(self.path), file)
-
-    def label(self) -> Labelled:
-        """What an upload would say of it."""
-        if self.destination:
-            ranges = [(score, score) for score in self.scores]
-        else:
-            ranges = [NAMED if score else UNNAMED if any(self.scores) else NO_TRAVEL for score in self.scores]
-        return Labelled(name=str(self.path), example=self.destination or str(self.path), ranges=ranges)
-
-
-def photos(folder: Path) -> list[Photo]:
-    """Every third destination is held out, and three of the six sources of scenes."""
-    found = []
-    for at, row in enumerate(csv.DictReader((folder / "destinations.csv").read_text().splitlines())):
-        scores = tuple(float(row[name]) for name in FACTORS)
-        album = sorted((folder / "destinations" / row["id"]).iterdir())
-        found += [Photo(path, scores, at % 3 == 2, row["id"]) for path in album]
-    for row in csv.DictReader((folder / "scenes.csv").read_text().splitlines()):
-        scores = tuple(float(name in row["factors"]) for name in FACTORS)
-        found.append(Photo(folder / row["file"], scores, row["file"].split("/")[1] in HELD_OUT_SOURCES))
-    return found
 
 
 class FolderProgress:
@@ -105,28 +66,6 @@ def paper(train: list[Photo], test: list[Photo], options: argparse.Namespace) ->
         classifiers = Classifiers(lambda name: (work / name).read_bytes(), options.tuned_blocks, runtime)
         np.save(work / "scores.npy", classifiers.factors(np.stack([photo.pixels() for photo in test])))
     return np.load(work / "scores.npy"), progress.seconds()
-
-
-def clip_encoder() -> ClipEncoder:
-    source = clip_model(DEFAULT_ENCODER)
-    source.download()
-    return ClipEncoder(source, Runtime.best())
-
-
-def clip_vectors(some: list[Photo], encoder: ClipEncoder, kept: Path) -> tuple[np.ndarray, float]:
-    if not kept.exists():
-        began = time.process_time()
-        vectors = encoder.pictures(np.stack([photo.pixels() for photo in some]))
-        np.savez(kept, vectors=vectors, seconds=time.process_time() - began)
-    with np.load(kept) as arrays:
-        return arrays["vectors"], float(arrays["seconds"])
-
-
-def albums(some: list[Photo], rows: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-    """Each destination's rows, and its scores."""
-    owners = np.array([photo.destination for photo in some])
-    scores = {photo.destination: photo.scores for photo in some if photo.destination}
-    return [rows[owners == name] for name in scores], np.array(list(scores.values()))
 
 
 def ours(train: list[Photo], test: list[Photo], work: Path) -> dict[str, tuple[np.ndarray, float]]:
@@ -175,8 +114,7 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
-    found = photos(options.photos)
-    train, test = ([photo for photo in found if photo.held_out == side] for side in (False, True))
+    train, test = split(options.photos)
     print(f"{len(train):,} pictures to train on, {len(test):,} held out")
     results = {"The paper's recipe": paper(train, test, options)} | ours(train, test, options.work)
     for name, (scores, seconds) in results.items():

@@ -7,17 +7,17 @@ training destinations, each scored by heads that had not seen it.
 """
 
 import argparse
-import csv
 from pathlib import Path
 
 import numpy as np
-from paper_recipe import albums, clip_encoder, clip_vectors, photos
+from photo_split import Photo, albums, clip_encoder, clip_vectors, split
 from roamkin.common.factors import place_words
 from roamkin.places.pictured import blended
 from roamkin.profiler.examples import concept_bank
 from roamkin.profiler.fitting import FOLDS, fit_picture_head
 from roamkin.profiler.heads import Heads
 from sklearn.model_selection import KFold
+from tabular import read_rows
 
 DRAWS = 50
 
@@ -43,27 +43,23 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    encoder, found, text_head = clip_encoder(), photos(options.photos), Heads.load().text
-    bank, rows = (
-        concept_bank(encoder),
-        csv.DictReader((options.photos / "destinations.csv").read_text().splitlines()),
-    )
+    encoder, text_head, (train, test) = clip_encoder(), Heads.load().text, split(options.photos)
+    bank, rows = concept_bank(encoder), read_rows(options.photos / "destinations.csv")
     words = {row["id"]: place_words(row["name"], "destination", row["description"]) for row in rows}
 
-    def side(held_out: bool, kept: str) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-        some = [photo for photo in found if photo.held_out == held_out]
+    def side(some: list[Photo], kept: str) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
         vectors, scores = albums(some, clip_vectors(some, encoder, options.work / kept)[0])
         texts = [words[name] for name in dict.fromkeys(photo.destination for photo in some) if name]
         return vectors, text_head.factors(encoder.texts(texts)), scores
 
-    seen, texts, scores = side(False, "train.npz")
+    seen, texts, scores = side(train, "train.npz")
     guesses = {}
     for fit, fold in KFold(FOLDS, shuffle=True, random_state=0).split(seen):
         head = fit_picture_head([seen[at] for at in fit], scores[fit], bank)
         guesses |= {at: head.factors(seen[at], bank) for at in fold}
     report("training", [guesses[at] for at in range(len(seen))], texts, scores)
     head = fit_picture_head(seen, scores, bank)
-    unseen, texts, scores = side(True, "test.npz")
+    unseen, texts, scores = side(test, "test.npz")
     report("held-out", [head.factors(album, bank) for album in unseen], texts, scores)
 
 

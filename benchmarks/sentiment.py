@@ -16,6 +16,7 @@ from roamkin.nlp.sentiment.corpora import Labelled, all_labelled
 from roamkin.nlp.sentiment.metrics import accuracy, calibration_error, macro_f1
 from roamkin.nlp.sentiment.wording import Wording
 from stack import temporary_stack
+from tabular import markdown
 
 SHORT = 25
 """Words."""
@@ -51,7 +52,7 @@ def main() -> None:
     with temporary_stack() as client:
         began = time.perf_counter()
         first = served(client, hotels)
-        print(f"{len(hotels) / (time.perf_counter() - began):.0f} hotel reviews a second")
+        print(f"{len(hotels) / (time.perf_counter() - began):.0f} hotel reviews a second\n")
         scores = np.concatenate([first, served(client, [one.text for one in held[len(hotels) :]])])
     baseline = Wording.fit([one.text for one in seen], [one.label for one in seen]).logits(
         [one.text for one in held]
@@ -60,13 +61,12 @@ def main() -> None:
     for at, one in enumerate(held):
         for group in groups_of(one):
             groups[group].append(at)
-    print(f"{'':36} Texts  Macro-F1  Accuracy  Calibration error  TF-IDF's macro-F1")
+    table = []
     for group, rows in sorted(groups.items()):
         truth, ours = classes[rows], scores[rows]
-        print(
-            f"{group:36} {len(rows):5}  {macro_f1(truth, ours):8.3f}  {accuracy(truth, ours):8.3f}  "
-            f"{calibration_error(truth, ours):17.3f}  {macro_f1(truth, baseline[rows]):17.3f}"
-        )
+        both = (macro_f1(truth, ours), macro_f1(truth, baseline[rows]))
+        table.append((group, len(rows), *both, accuracy(truth, ours), calibration_error(truth, ours)))
+    print(markdown(("", "Texts", "Macro-F1", "TF-IDF's", "Accuracy", "Calibration error"), table))
 
 
 if __name__ == "__main__":

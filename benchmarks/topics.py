@@ -7,9 +7,6 @@ ten words, by the reviews in which two words occur together, averaged over the t
 """
 
 import argparse
-import csv
-import gzip
-import os
 import random
 import time
 from collections.abc import Callable
@@ -23,13 +20,13 @@ from roamkin.nlp.topics.clusters import find_topics
 from roamkin.nlp.topics.words import words_of
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from stack import temporary_stack
+from tabular import read_rows
 
 WORDS = 10
 
 
 def sample(path: Path, count: int, number: int) -> list[str]:
-    with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        texts = [row["text"].strip() for row in csv.DictReader(file)]
+    texts = [row["text"].strip() for row in read_rows(path)]
     random.Random(0).shuffle(texts)
     return texts[number * count : (number + 1) * count]
 
@@ -93,8 +90,7 @@ def end_to_end(texts: list[str]) -> None:
     """Each with its encoder loaded beforehand."""
     from sentence_transformers import SentenceTransformer, models
 
-    os.environ["ROAMKIN_REVIEW_ENCODER"] = SENTENCE_ENCODER.name
-    with temporary_stack() as client:
+    with temporary_stack(ROAMKIN_REVIEW_ENCODER=SENTENCE_ENCODER.name) as client:
 
         def job(texts: list[str]) -> list[Any]:
             return ours(client.follow(client.call("POST", "/text/topics", json={"texts": texts}), "Topics"))
