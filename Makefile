@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: up test lint browser constraints screenshots
+.PHONY: up test bench lint browser constraints screenshots
 
 # Start everything. Options go in ARGS, as in `make up ARGS="--port 8080"`.
 up: .venv/installed
@@ -11,6 +11,11 @@ up: .venv/installed
 # Two processes share the cores, so torch keeps to one thread in each.
 test: .venv/installed-dev browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(if $(DATA),--data="$(DATA)") $(ARGS)
+
+# Time every route, page, command and job, and write build/bench/report.md. ARGS=--help lists the choices.
+bench: .venv/installed-dev
+	$(if $(DATA),,$(error Name the folder of real photos and places, as in `make bench DATA=folder`))
+	PYTHONPATH=. $(BIN)/python benchmarks/bench.py "$(DATA)" $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
