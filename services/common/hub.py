@@ -5,7 +5,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-from .problems import Unavailable
+from .problems import Problem
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,13 @@ class HubModel:
             try:
                 hf_hub_download(self.name, file, revision=self.revision)
             except Exception as error:  # The hub client lets its HTTP library's own errors through.
-                raise Unavailable(
+                raise Problem(
+                    502,
                     f"Could not download the model {self.name} ({type(error).__name__}); "
-                    "check the network and the free disk space, then try again."
+                    "check the network and the free disk space, then try again.",
                 ) from error
 
     def path(self, file: str) -> Path:
         if path := self._cached(file):
             return path
-        raise Unavailable(f"The model {self.name} has not been downloaded; `roamkin up` fetches it.")
+        raise Problem(500, f"The model {self.name} has not been downloaded; `roamkin up` fetches it.")

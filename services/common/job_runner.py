@@ -5,25 +5,42 @@ the connection dies the lock goes with it, and the next sweep hands the job on f
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import timedelta
 from typing import Any
 
 from celery import Celery, bootsteps
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
-from .broker import waiting_messages
-from .database import engine, transaction
-from .jobs import UNFINISHED, JobRow, State, announce, drop_abandoned_work, drop_work, lane_of
+from .broker import Unanswered
+from .database import engine
+from .jobs import UNFINISHED, JobRow, State, drop_work, is_removal, queue_of
 from .logs import begin_request, log
-from .problems import Problem, Unavailable
+from .outages import is_outage
+from .problems import Problem
+from .pulse import pulse
+from .sweeps import SWEEP_SECONDS, Sweep
+from .workers import doing
 
-SWEEP_SECONDS = 5
 TURN_SECONDS = 4
 MAX_ATTEMPTS = 5
-"""Starts in a row that may end with no checkpoint before the job is given up."""
+"""Starts in a row that may end with no checkpoint before the job is given up. Outages do not count."""
+REMOVAL_PAUSE = timedelta(minutes=5)
+"""A removal is never given up, but past its attempts it must leave the worker to others."""
+_NOTICE_A_LOST_WORKER = {
+    # By default Postgres keeps the connection of a host that vanished, and so its lock, for two hours.
+    "tcp_keepalives_idle": "10s",
+    "tcp_keepalives_interval": "5s",
+    "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "25s",
+}
+_excused: Counter[str] = Counter()
+"""Starts that were no fault of their jobs, until Postgres can be told."""
 
 
 class Paused(Exception):
@@ -73,6 +90,7 @@ class Run:
         if state == "done":
             job.progress = 1
         self.db.commit()
+        log.info("job ended", job=job.id, kind=job.kind, state=state)
 
 
 Handler = Callable[[Run], dict[str, Any]]
@@ -80,40 +98,56 @@ Handler = Callable[[Run], dict[str, Any]]
 
 def run_job(job_id: str, handlers: Mapping[str, Handler]) -> bool:
     """True if the job only gave way, and wants another turn."""
-    with engine().connect() as connection:
-        connection.detach()  # Closing it must release the lock, which a pooled connection would keep.
-        with Session(connection, expire_on_commit=False) as db:
-            if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
-                return False
-            job = db.get(JobRow, job_id, with_for_update=True)
-            if not job or job.state not in UNFINISHED:
-                return False
-            begin_request(job.request_id)
-            return _attempt(Run(db, job), handlers[job.kind])
+    try:
+        with engine().connect() as connection:
+            connection.detach()  # Closing it must release the lock, which a pooled connection would keep.
+            with Session(connection, expire_on_commit=False) as db:
+                job = _take(db, job_id)
+                return bool(job and _attempt(Run(db, job), handlers[job.kind]))
+    except Exception as error:
+        if not is_outage(error):
+            raise
+        log.warning("job interrupted; a sweep resumes it", job=job_id, cause=str(error).partition("\n")[0])
+        return False
+    finally:
+        _excuse_starts()
+
+
+def _take(db: Session, job_id: str) -> JobRow | None:
+    db.execute(select(*(func.set_config(*setting, False) for setting in _NOTICE_A_LOST_WORKER.items())))
+    if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
+        return None
+    job = db.get(JobRow, job_id, with_for_update=True)
+    return job if job and job.state in UNFINISHED else None
 
 
 def _attempt(run: Run, handler: Handler) -> bool:
-    if run.job.attempts >= MAX_ATTEMPTS:
-        run.end(
-            "failed", error=f"The job was interrupted {MAX_ATTEMPTS} times in a row; see the workers' logs."
-        )
-        return False
-    run.job.state = "running"
-    run.job.attempts += 1
+    job, job_id, removal = run.job, run.job.id, is_removal(run.job.kind)
+    begin_request(job.request_id or job_id)
+    if job.attempts >= MAX_ATTEMPTS:
+        if not removal:
+            reason = f"The job was interrupted {MAX_ATTEMPTS} times in a row; see the workers' logs."
+            run.end("failed", error=reason)
+            return False
+        job.retry_at = func.now() + REMOVAL_PAUSE
+    job.state = "running"
+    job.attempts += 1
     run.db.commit()
     try:
         run.end("done", result=handler(run))
     except Paused as pause:
-        run.db.rollback()
-        run.job.attempts = max(run.job.attempts - 1, 0)
-        run.db.commit()
+        _excused[job_id] += 1
         return isinstance(pause, _TurnOver)
-    except (Unavailable, OperationalError):
-        log.warning("job interrupted; the next sweep resumes it", exc_info=True)
     except Exception as error:
+        if is_outage(error):
+            _excused[job_id] += 1
+            raise
+        if removal or isinstance(error, Unanswered | OperationalError):
+            log.exception("job failed; a sweep tries it again", job=job_id)
+            return False
         run.db.rollback()
         if not isinstance(error, Problem):
-            log.exception("job failed")
+            log.exception("job failed", job=job_id)
         run.end(
             "failed",
             error=str(error) if isinstance(error, Problem) else "An unexpected error; see the workers' logs.",
@@ -121,26 +155,13 @@ def _attempt(run: Run, handler: Handler) -> bool:
     return False
 
 
-def _sweep(kinds: list[str], add_due_jobs: Callable[[Session], object] | None, last: str) -> None:
-    """Queue each unfinished job that is not in its queue already, with `last` behind the others."""
-    waiting = select(JobRow.kind, JobRow.id).where(JobRow.kind.in_(kinds), JobRow.state.in_(UNFINISHED))
-    try:
-        with transaction() as db:
-            drop_abandoned_work(db)
-            if add_due_jobs:
-                add_due_jobs(db)
-        with transaction() as db:
-            jobs = db.execute(waiting.order_by(JobRow.id == last, JobRow.number)).all()
-        queued = b"".join(map(waiting_messages, {_queue_of(kind) for kind, _ in jobs}))
-        for kind, job_id in jobs:
-            if job_id.encode() not in queued:
-                announce(kind, job_id)
-    except (Unavailable, OperationalError):
-        log.warning("no sweep for jobs while Postgres or Redis is down")
-
-
-def _queue_of(kind: str) -> str:
-    return f"{kind.partition('.')[0]}.{lane_of(kind)}"
+def _excuse_starts() -> None:
+    for job_id, starts in list(_excused.items()):
+        fewer = func.greatest(JobRow.attempts - starts, 0)
+        with suppress(OperationalError):
+            with engine().begin() as connection:
+                connection.execute(update(JobRow).where(JobRow.id == job_id).values(attempts=fewer))
+            del _excused[job_id]
 
 
 def serve_jobs(
@@ -150,24 +171,30 @@ def serve_jobs(
     add_due_jobs: Callable[[Session], object] | None = None,
 ) -> None:
     """Run a service's jobs. Their workers call `add_due_jobs` in a transaction before each sweep."""
+    sweeping = Sweep(add_due_jobs)
 
     def sweep(last: str = "") -> None:
-        if kinds := [kind for kind in handlers if _queue_of(kind) in app.amqp.queues.consume_from]:
-            _sweep(kinds, add_due_jobs, last)
+        if kinds := [kind for kind in handlers if queue_of(kind) in app.amqp.queues.consume_from]:
+            with pulse.busy():
+                _excuse_starts()
+                sweeping(kinds, last)
 
-    @app.task(name=f"{service}.run_job", ignore_result=True)
+    @app.task(name=f"{service}.run_job")
     def run(job_id: str) -> None:
-        if run_job(job_id, handlers):
+        with doing(f"{service}.run_job", job_id):
+            gave_way = run_job(job_id, handlers)
+        if gave_way:
             sweep(last=job_id)
 
     class Sweeper(bootsteps.StartStopStep):
-        """Repeats the messages that Redis may have lost. The timer fires only between tasks."""
+        """The timer fires only between tasks."""
 
         requires = ("celery.worker.consumer.tasks:Tasks",)
         timer: Any = None
 
         def start(self, parent: Any) -> None:
             self.timer = parent.timer.call_repeatedly(SWEEP_SECONDS, sweep)
+            parent.call_soon(sweep)  # The worker or Redis has just started, so jobs may be waiting.
 
         def stop(self, parent: Any) -> None:
             if self.timer:

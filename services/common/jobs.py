@@ -3,6 +3,7 @@
 import uuid
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from sqlalchemy import BigInteger, ColumnElement, Identity, Index, Text, delete,
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from .broker import Lane, send
-from .database import Table, transaction
+from .database import Table, after_commit, transaction
 from .logs import request_id
 from .paging import Page, Paging
 from .problems import Problem, Unavailable
@@ -20,8 +21,6 @@ from .stored_files import FilePartRow, drop_files
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 RESUMABLE_FOR = timedelta(days=7)
-_NEVER_CANCELLED = ("remove", "erase")
-"""Stopped half way, these would leave one service holding what another has forgotten."""
 
 
 class JobRow(Table):
@@ -34,6 +33,8 @@ class JobRow(Table):
     state: Mapped[State] = mapped_column(Text, default="queued")
     progress: Mapped[float] = mapped_column(default=0.0)
     attempts: Mapped[int] = mapped_column(default=0)
+    """Starts since its last checkpoint, apart from those that it paused or an outage ended."""
+    retry_at: Mapped[datetime | None]
     options: Mapped[dict[str, Any]]
     file: Mapped[bytes | None] = mapped_column(deferred=True)
     checkpoint: Mapped[dict[str, Any] | None]
@@ -53,6 +54,7 @@ class Job(Output):
     progress: float = Field(description="From 0 to 1")
     result: dict[str, Any] | None
     error: str | None
+    request_id: str | None = Field(description="Of the request that led to it, as the logs have it")
     created_at: datetime
     finished_at: datetime | None
 
@@ -81,6 +83,15 @@ def lane_of(kind: str) -> Lane:
     return "training" if kind.partition(".")[2].startswith("train_") else "batch"
 
 
+def queue_of(kind: str) -> str:
+    return f"{kind.partition('.')[0]}.{lane_of(kind)}"
+
+
+def is_removal(kind: str) -> bool:
+    """Stopped half way, one would leave a service holding what another has forgotten. So it never is."""
+    return kind.partition(".")[2].startswith(("remove", "erase"))
+
+
 def cancel_jobs(db: Session, *which: ColumnElement[bool]) -> int:
     """Cancel unfinished jobs. One that is running stops at its next checkpoint, without saving it."""
     cancelling = update(JobRow).where(JobRow.state.in_(UNFINISHED), *which)
@@ -104,7 +115,7 @@ def drop_abandoned_work(db: Session) -> None:
 
 
 def can_cancel(kind: str) -> bool:
-    return not kind.partition(".")[2].startswith(_NEVER_CANCELLED)
+    return not is_removal(kind)
 
 
 def cancel_job(job_id: str) -> Job:
@@ -145,13 +156,13 @@ def start_job(kind: str, options: dict[str, Any], file: bytes | None = None, own
 
 def wake(job: Job | JobRow | None) -> None:
     """After the commit that recorded a job, spare it the wait for a sweep."""
-    with suppress(Unavailable):  # The sweep finds it when Redis is back.
-        if job and job.state == "queued":
-            announce(job.kind, job.id)
+    if job and job.state == "queued":
+        after_commit(partial(announce, job.kind, job.id))
 
 
 def announce(kind: str, job_id: str) -> None:
-    send(f"{kind.partition('.')[0]}.run_job", lane_of(kind), job_id)
+    with suppress(Unavailable):  # A sweep finds it when Redis is back.
+        send(f"{kind.partition('.')[0]}.run_job", queue_of(kind), job_id, task_id=job_id)
 
 
 def find_job(job_id: str, owner: str | None = None) -> Job:

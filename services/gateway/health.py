@@ -6,23 +6,20 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 from pydantic import Field
-from redis import RedisError
 from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 
-from ..common.broker import WORKERS, celery_app, check_redis
+from ..common.broker import WORKERS, QueueState, check_redis, queue_states
 from ..common.callers import SERVICE
 from ..common.database import check_database, transaction
-from ..common.jobs import UNFINISHED, JobRow, lane_of
+from ..common.jobs import UNFINISHED, JobRow, queue_of
 from ..common.peers import ask
-from ..common.problems import Problem, answer
+from ..common.problems import Problem, Unavailable, answer
 from ..common.schemas import Output
 from ..common.settings import settings
 from ..common.web import routes
-from ..common.workers import listeners
 from .proxy import OWNERS
 
 operator_api = routes("Health", only="operator")
@@ -37,6 +34,7 @@ class Part(Output):
 class Queue(Output):
     name: str
     depth: int | None = Field(description="Messages that no worker has taken; null while Redis is down")
+    oldest_seconds: float | None = Field(description="How long the oldest of them has waited")
     workers: int | None = Field(description="Those connected, busy or not")
     queued_jobs: int
     running_jobs: int
@@ -65,23 +63,18 @@ def _check_service(service: str) -> None:
 
 def _queues() -> list[Queue]:
     names = sorted(f"{service}.{lane}" for service, lane in WORKERS)
-    depths: dict[str, int] = {}
-    workers: dict[str, int] = {}
-    with suppress(RedisError):
-        server: Any = celery_app().backend.client  # type: ignore[attr-defined]
-        connected = listeners(client["name"] for client in server.client_list())
-        workers = {name: connected[name] for name in names}
-        depths = {name: server.llen(name) for name in names}
+    states: dict[str, QueueState] = {}
+    with suppress(Unavailable):
+        states = queue_states()
     jobs: Counter[tuple[str, str]] = Counter()
     unfinished = select(JobRow.kind, JobRow.state, func.count()).where(JobRow.state.in_(UNFINISHED))
     with suppress(OperationalError), transaction() as db:
         for kind, state, count in db.execute(unfinished.group_by(JobRow.kind, JobRow.state)):
-            jobs[f"{kind.partition('.')[0]}.{lane_of(kind)}", state] += count
+            jobs[queue_of(kind), state] += count
     return [
         Queue(
             name=name,
-            depth=depths.get(name),
-            workers=workers.get(name),
+            **(states[name]._asdict() if states else dict.fromkeys(QueueState._fields)),
             queued_jobs=jobs[name, "queued"],
             running_jobs=jobs[name, "running"],
         )
@@ -92,7 +85,7 @@ def _queues() -> list[Queue]:
 @operator_api.get("/health", responses={200: Health})
 def get_health() -> Health:
     """Check the services and stores, and count what waits in each queue"""
-    queues = _queues()  # First, or the checks' own pings would be counted.
+    queues = _queues()
     checks: dict[str, Callable[[], object]] = {
         "postgres": check_database,
         "redis": partial(check_redis, settings().required("redis_url")),

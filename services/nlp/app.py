@@ -1,7 +1,7 @@
 """The nlp service's HTTP app."""
 
-from ..common.broker import Call
 from ..common.database import check_database
+from ..common.presence import check_workers
 from ..common.web import App, service_app
 from . import user_routes
 from .encoders import routes as encoder_routes
@@ -17,7 +17,7 @@ from .topics import routes as topic_routes
 
 def _ready() -> None:
     check_database()
-    Call("nlp.ping", patience=3).result()
+    check_workers("nlp.interactive")
 
 
 def create_app() -> App:

@@ -32,7 +32,8 @@ def in_parts(task: str, texts: Sequence[str], *args: Any) -> Iterator[Any]:
     """The results of a task on each part of the texts, in order. Several workers can share them."""
     calls: deque[Call] = deque()
     for part in by_size(texts, len, TASK_CHARACTERS):
-        calls.append(Call(task, part, *args, patience=30 + UNDER_WAY * sum(map(len, part)) / 2000))
+        patience = 30 + UNDER_WAY * sum(map(len, part)) / 2000
+        calls.append(Call(task, part, *args, patience=patience, continues=bool(calls)))
         if len(calls) == UNDER_WAY:
             yield calls.popleft().result()
     yield from (call.result() for call in calls)

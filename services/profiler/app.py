@@ -1,6 +1,8 @@
 """The profiler service's HTTP app."""
 
-from ..common.broker import Call, check_redis
+from ..common.broker import check_redis
+from ..common.database import check_database
+from ..common.presence import check_workers
 from ..common.settings import settings
 from ..common.web import App, service_app
 from . import removal, thumbnails, user_routes
@@ -15,7 +17,8 @@ from .study import steps
 
 def _ready() -> None:
     check_redis(settings().required("redis_url"))
-    Call("profiler.ping", patience=3).result()
+    check_database()
+    check_workers("profiler.interactive")
 
 
 def create_app() -> App:

@@ -2,24 +2,25 @@
 
 import pytest
 from roamkin.common import job_runner
+from roamkin.common.broker import Unanswered
 from roamkin.common.job_runner import MAX_ATTEMPTS, Paused, run_job
 from roamkin.common.jobs import JobRow, add_job, cancel_jobs
-from roamkin.common.problems import Invalid, Unavailable
-from roamkin.places import removal
+from roamkin.common.problems import Invalid, Problem, Unavailable
+from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
 
 
 @pytest.fixture
-def attempt(database, monkeypatch):
+def attempt(request, database, monkeypatch):
     """Runs one new job with the given handler, again at each call, and returns its row."""
     monkeypatch.setattr(job_runner, "engine", lambda: database)
     with Session(database) as db:
-        job = JobRow(kind="test.work", options={}, file=b"input")
+        job = JobRow(kind=getattr(request, "param", "test.work"), options={}, file=b"input")
         db.add(job)
         db.commit()
 
         def attempt(handler):
-            run_job(job.id, {"test.work": handler})
+            run_job(job.id, {job.kind: handler})
             db.refresh(job)
             return job
 
@@ -54,8 +55,8 @@ def test_an_interrupted_job_resumes_from_its_checkpoint(attempt):
     assert attempt(lambda run: run.job.checkpoint).result == {"row": 50}
 
 
-def test_a_job_that_never_advances_is_given_up(attempt):
-    states = [attempt(raising(Unavailable("down"))).state for _ in range(MAX_ATTEMPTS + 1)]
+def test_a_job_that_keeps_killing_the_worker_that_it_calls_is_given_up(attempt):
+    states = [attempt(raising(Unanswered("it died"))).state for _ in range(MAX_ATTEMPTS + 1)]
     assert states == ["running"] * MAX_ATTEMPTS + ["failed"]
 
 
@@ -86,17 +87,43 @@ def test_a_cancelled_job_stops_at_its_next_checkpoint(attempt, database):
     assert (job.state, job.progress, job.checkpoint) == ("cancelled", 0, None)
 
 
-def test_an_erasure_waits_however_long_another_service_is_down(attempt, monkeypatch):
-    def down(*_, **__):
-        raise Unavailable("nlp is down")
+def loses_its_connection(run):
+    run.db.execute(select(func.pg_terminate_backend(func.pg_backend_pid())))
 
-    def erase(run):
-        run.job.options = {"user": "someone"}
-        return removal.erase_user(run)
 
-    monkeypatch.setattr(removal, "ask", down)
-    assert {attempt(erase).state for _ in range(MAX_ATTEMPTS + 2)} == {"running"}
-    attempt(lambda run: {})
+@pytest.mark.parametrize(
+    "outage", [raising(Unavailable("nlp is down")), raising(Problem(429, "busy")), loses_its_connection]
+)
+def test_an_outage_uses_up_no_attempts(attempt, outage):
+    assert {attempt(outage).state for _ in range(MAX_ATTEMPTS + 2)} == {"running"}
+    assert attempt(lambda run: {}).state == "done"
+
+
+def test_a_job_that_kills_its_own_worker_is_given_up_with_a_reason(attempt):
+    for _ in range(MAX_ATTEMPTS):
+        with pytest.raises(SystemExit):
+            attempt(raising(SystemExit()))
+    job = attempt(lambda run: {})
+    assert (job.state, "interrupted 5 times" in job.error) == ("failed", True)
+
+
+@pytest.mark.parametrize("attempt", ["test.erase_user"], indirect=True)
+def test_a_removal_is_never_given_up_but_is_tried_less_often(attempt):
+    failing = raising(Problem(500, "nlp has a bug"))
+    assert [attempt(failing).retry_at for _ in range(MAX_ATTEMPTS)] == [None] * MAX_ATTEMPTS
+    job = attempt(failing)
+    assert (job.state, job.retry_at > job.created_at) == ("running", True)
+    assert attempt(lambda run: {}).state == "done"
+
+
+def test_postgres_watches_for_a_worker_whose_host_has_vanished(attempt):
+    def asking(run):
+        run.save(0.5, {})
+        asked = "SELECT current_setting('tcp_keepalives_idle'), inet_client_addr() IS NOT NULL"
+        return {"seen": list(run.db.execute(text(asked)).one())}
+
+    idle, over_tcp = attempt(asking).result["seen"]
+    assert idle == ("10" if over_tcp else "0")
 
 
 def test_a_long_job_gives_way_and_asks_for_another_turn(database, monkeypatch):
@@ -112,7 +139,7 @@ def test_a_long_job_gives_way_and_asks_for_another_turn(database, monkeypatch):
 def test_progress_without_a_checkpoint_does_not_excuse_interruptions(attempt):
     def dies_before_its_snapshot(run):
         run.report(0.1)
-        raise Unavailable("out of memory")
+        raise Unanswered("out of memory")
 
     assert [attempt(dies_before_its_snapshot).state for _ in range(MAX_ATTEMPTS + 1)][-1] == "failed"
 

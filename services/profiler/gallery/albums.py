@@ -9,10 +9,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from ...common.callers import SERVICE
-from ...common.job_runner import Paused
 from ...common.peers import ask
 from ...common.place_pictures import Album, Albums, picture_address
-from ...common.problems import Unavailable, answer
+from ...common.problems import answer
 from ..pictures import read_pictures
 from ..retraining.serving import profiler
 from .tables import PictureRow
@@ -44,8 +43,5 @@ def publish(db: Session, places: Sequence[str]) -> None:
     """Call it once the pictures are committed: a place deleted meanwhile then loses them either way."""
     albums = albums_of(db, places)
     db.commit()  # A removal that holds one of these places must not find its pictures locked.
-    try:
-        gone = answer(ask("places", "POST", "/internal/albums", SERVICE, json=albums.model_dump()))["gone"]
-    except Unavailable as error:
-        raise Paused from error
+    gone = answer(ask("places", "POST", "/internal/albums", SERVICE, json=albums.model_dump()))["gone"]
     db.execute(delete(PictureRow).where(PictureRow.place.in_(gone)))
