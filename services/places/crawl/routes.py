@@ -1,15 +1,13 @@
 """The routes that start, stop and schedule crawls."""
 
-from contextlib import suppress
-
 from ...common.database import transaction
-from ...common.jobs import Job, announce
+from ...common.jobs import Job, cancel_job, find_job, wake
 from ...common.paging import Paging
-from ...common.problems import Unavailable
+from ...common.problems import Problem
 from ...common.schemas import IdPath
 from ...common.web import routes
-from .options import CrawlOptions, TripAdvisorCrawl, WikivoyageCrawl
-from .schedules import CrawlSchedules, add_crawl, list_schedules, remove_schedule, stop_crawl
+from .options import CrawlOptions, TripAdvisorCrawl, WikivoyageCrawl, job_kind
+from .schedules import CrawlSchedules, add_crawl, list_schedules, remove_schedule
 from .tripadvisor import terra
 from .wikivoyage import wikivoyage
 
@@ -19,8 +17,7 @@ operator_api = routes("Crawls", only="operator")
 def _start(crawl: CrawlOptions) -> tuple[Job, int]:
     with transaction() as db:
         job = add_crawl(db, crawl)
-    with suppress(Unavailable):  # The workers' sweep finds it when Redis is back.
-        announce(job.kind, job.id)
+    wake(job)
     return job, 202
 
 
@@ -41,8 +38,9 @@ def crawl_wikivoyage(body: WikivoyageCrawl) -> tuple[Job, int]:
 @operator_api.delete("/crawls/jobs/<id>", responses={204: None})
 def cancel_crawl(path: IdPath) -> tuple[str, int]:
     """Stop a crawl, keeping what it has stored"""
-    with transaction() as db:
-        stop_crawl(db, path.id)
+    if not find_job(path.id).kind.startswith(job_kind("")):
+        raise Problem(404, f'There is no crawl "{path.id}".')
+    cancel_job(path.id)
     return "", 204
 
 

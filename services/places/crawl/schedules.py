@@ -48,7 +48,7 @@ class CrawlSchedules(Page[CrawlSchedule]):
 def add_crawl(db: Session, crawl: CrawlOptions) -> Job:
     """Record a crawl, and its schedule if it has one. That replaces any for the same cities and source."""
     options = crawl.model_dump(mode="json", exclude={"every_days"})
-    job = add_job(db, job_kind(crawl.site), options)
+    job = _crawl_job(db, job_kind(crawl.site), options)
     if crawl.every_days:
         identity = json.dumps([crawl.site, crawl.source, crawl.country, sorted(map(str.lower, crawl.cities))])
         values = {
@@ -63,6 +63,13 @@ def add_crawl(db: Session, crawl: CrawlOptions) -> Job:
             insert(ScheduleRow).values(values).on_conflict_do_update(index_elements=["id"], set_=values)
         )
     return Job.model_validate(job)
+
+
+def _crawl_job(db: Session, kind: str, options: dict[str, Any]) -> JobRow:
+    """A request that is repeated while its crawl is under way must not spend a second budget."""
+    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(f"starting {kind}", 0))))
+    same = select(JobRow).where(JobRow.kind == kind, JobRow.options == options, JobRow.state.in_(UNFINISHED))
+    return db.scalar(same.limit(1)) or add_job(db, kind, options)
 
 
 def add_due_crawls(db: Session) -> None:
@@ -88,11 +95,6 @@ def list_schedules(db: Session, paging: Paging) -> CrawlSchedules:
 def remove_schedule(db: Session, schedule_id: str) -> None:
     if not db.scalar(delete(ScheduleRow).where(ScheduleRow.id == schedule_id).returning(ScheduleRow.id)):
         raise Problem(404, f'There is no schedule "{schedule_id}".')
-
-
-def stop_crawl(db: Session, job_id: str) -> None:
-    if not cancel_jobs(db, _IS_CRAWL, JobRow.id == job_id):
-        raise Problem(404, f'There is no unfinished crawl "{job_id}".')
 
 
 def forget_schedules(db: Session, source: str) -> None:
