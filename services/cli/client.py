@@ -2,8 +2,9 @@
 
 import json
 import time
+import uuid
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -18,6 +19,30 @@ from .terminal import messages
 OUTAGE_SECONDS = 60
 
 
+class _Retry(urllib3.Retry):
+    # A 409 names a time only when the first try of the same request is still under way.
+    RETRY_AFTER_STATUS_CODES = frozenset({409, 429, 503})
+
+    def sleep(self, response: urllib3.BaseHTTPResponse | None = None) -> None:
+        if len(self.history) == 1:
+            messages.print("Roamkin is busy or does not answer; trying again.")
+        super().sleep(response)
+
+
+RETRY = _Retry(
+    total=8,
+    connect=3,
+    read=3,
+    other=0,
+    allowed_methods=None,  # Writes too, as each has an Idempotency-Key.
+    status_forcelist=(429, 502, 503, 504),
+    raise_on_status=False,
+    backoff_factor=0.5,
+    backoff_max=10,
+    retry_after_max=15,
+)
+
+
 def address_file(home: Path) -> Path:
     """Where a running local stack leaves its address and an operator key."""
     return home / "address.json"
@@ -27,6 +52,7 @@ def address_file(home: Path) -> Path:
 class Client:
     url: str
     key: str
+    retry: urllib3.Retry | bool = field(default=RETRY, kw_only=True)
 
     @classmethod
     def find(cls) -> Self:
@@ -53,13 +79,17 @@ class Client:
         return reply.data
 
     def _send(self, method: str, path: str, **request: Any) -> urllib3.BaseHTTPResponse:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        if method != "GET":
+            headers["Idempotency-Key"] = uuid.uuid4().hex
         try:
             return urllib3.request(
                 method,
                 f"{self.url}/api/v1{path}",
-                headers={"Authorization": f"Bearer {self.key}"},
+                headers=headers,
                 timeout=urllib3.Timeout(connect=10, read=300),
-                retries=False,
+                retries=self.retry,
+                redirect=False,
                 **request,
             )
         except urllib3.exceptions.HTTPError as error:
@@ -81,15 +111,19 @@ class Client:
         """Show a job's progress until it ends, and return its result. A short outage is waited out."""
         columns = (TextColumn(label, markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
         last_answer, pause, tenths = time.monotonic(), 0.05, 0
+        at_once = replace(self, retry=False)  # `meanwhile` may be what ends the outage.
         with Progress(*columns, console=messages, disable=not messages.is_terminal) as progress:
             bar = progress.add_task("", total=1)
             while job["state"] in ("queued", "running"):
                 time.sleep(pause := min(pause * 1.3, 1))
                 meanwhile()
                 try:
-                    job, last_answer = self.call("GET", f"/jobs/{job['id']}"), time.monotonic()
-                except Unavailable:
-                    if time.monotonic() - last_answer > OUTAGE_SECONDS:
+                    job, last_answer = at_once.call("GET", f"/jobs/{job['id']}"), time.monotonic()
+                except Problem as problem:
+                    if (
+                        problem.status not in RETRY.status_forcelist
+                        or time.monotonic() - last_answer > OUTAGE_SECONDS
+                    ):
                         raise
                 progress.update(bar, completed=job["progress"])
                 if progress.disable and int(job["progress"] * 10) > tenths:
