@@ -17,6 +17,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 
 from .callers import Caller, Role, bearer_token, caller
 from .error_replies import ProblemDocument, error_reply, validation_reply
+from .idempotency import honour_idempotency_keys
 from .logs import begin_request, configure_logs, log, request_id
 from .peers import CALLER_HEADER, REQUEST_ID_HEADER
 from .problems import PROBLEM_JSON, Problem
@@ -105,6 +106,7 @@ def base_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) -> 
 
     for api in apis:
         app.register_api(api)
+    honour_idempotency_keys(app, API)
     return app
 
 
