@@ -28,9 +28,11 @@ def as_problem(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
     if isinstance(error, RequestEntityTooLarge):
-        return Problem(413, "The request is too large: at most 200 MB of files, or 8 MB of JSON.")
-    if isinstance(error, RecursionError) and request.is_json:
-        return Problem(400, "The JSON is nested too deeply.")
+        return Problem(
+            413,
+            "The request is too large: at most 200 MB of files, or 8 MB of JSON. "
+            "A form may have 1,000 parts, and 500,000 bytes in one that is not a file.",
+        )
     if isinstance(error, HTTPException):
         return Problem(error.code or 500, error.description or "")
     if isinstance(error, OperationalError):

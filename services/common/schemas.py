@@ -1,6 +1,7 @@
 """Building blocks of requests and replies."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationError
@@ -12,6 +13,16 @@ class Input(BaseModel):
     """A request. An unknown field is refused, since a misspelt filter would otherwise do nothing."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def model_json_schema(cls, *args: Any, **options: Any) -> dict[str, Any]:
+        """flask-openapi asks for it with every query and form, and making it takes milliseconds."""
+        return super().model_json_schema(*args, **options) if args or options else _plain_schema(cls)
+
+
+@cache
+def _plain_schema(model: type[Input]) -> dict[str, Any]:
+    return model.model_json_schema(mode="validation")
 
 
 class Output(BaseModel):
