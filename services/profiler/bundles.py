@@ -9,11 +9,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ..common.problems import Invalid
 from ..common.schemas import Output
 from ..common.tables import Columns, Row, read_table, tidy
-from ..common.tables.unpacking import check_size, gunzip, unpacked_limit
+from ..common.tables.unpacking import MAX_ENTRIES, check_size, check_zip, gunzip, unpacked_limit, unzip
 
 MAX_FILES = 20_000
 PICTURE_ENDINGS = (
@@ -141,16 +142,13 @@ def _check(name: str, packed: bytes, sizes: Sequence[int]) -> None:
 
 
 def _from_zip(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+    check_zip(name, content)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         entries = [(_zipped_name(entry), entry) for entry in archive.infolist() if not entry.is_dir()]
         entries = [(path, entry) for path, entry in entries if not is_junk(path)]
         _check(name, content, [entry.file_size for _, entry in entries])
         for path, entry in entries:
-            # Only these two methods can be stopped at the size that the archive declares.
-            if entry.flag_bits & 1 or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Invalid(f"{name} has a password or an unusual compression. Zip the folder plainly.")
-            with archive.open(entry) as file:
-                yield path, file.read(entry.file_size)
+            yield path, unzip(name, archive, entry)
 
 
 def _zipped_name(entry: zipfile.ZipInfo) -> str:
@@ -162,7 +160,9 @@ def _zipped_name(entry: zipfile.ZipInfo) -> str:
 
 def _from_tar(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
     with tarfile.open(fileobj=io.BytesIO(gunzip(name, content)), mode="r:") as archive:
-        entries = [(plain_name(entry.name), entry) for entry in archive if entry.isfile()]
+        listed = list(islice(archive, MAX_ENTRIES + 1))
+        check_size(name, len(listed), MAX_ENTRIES, "files and folders")
+        entries = [(plain_name(entry.name), entry) for entry in listed if entry.isfile()]
         entries = [(path, entry) for path, entry in entries if not is_junk(path)]
         _check(name, content, [entry.size for _, entry in entries])
         for path, entry in entries:

@@ -2,11 +2,14 @@ import gzip
 import io
 import json
 import zipfile
+from contextlib import suppress
 
 import openpyxl
 import pytest
 from roamkin.common.problems import Invalid
 from roamkin.common.tables import Columns, as_spreadsheet_text, read_table
+
+from ..crawl.loopback import Loopback
 
 COLUMNS = Columns({"user": ["author.id"], "place": [], "rating": ["stars"]}, ["user", "place"])
 RECORDS = [{"user": "Zoë", "place": 17, "rating": 4.5}, {"user": "Ann", "place": 18, "rating": None}]
@@ -29,9 +32,9 @@ def workbook(**sheets):
     return file.getvalue()
 
 
-def archive(parts):
+def archive(parts, method=zipfile.ZIP_DEFLATED):
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+    with zipfile.ZipFile(file, "w", method) as packed:
         for name, content in parts.items():
             packed.writestr(name, content)
     return file.getvalue()
@@ -138,6 +141,16 @@ def test_a_guessed_code_page_is_shown_with_the_letters_it_gave(encoding, name):
     assert table.rows[0].fields["user"] in note
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp1250", ["Łódź", "Wrocław", "Świętokrzyska"]), ("cp1254", ["Beyoğlu", "Şişli", "Dolmabahçe Köşkü"])],
+)
+def test_english_prose_does_not_hide_a_central_european_or_turkish_code_page(encoding, names):
+    prose = "This is one of the best places in the whole of the old town for a walk in the evening. " * 9
+    content = "user,place,text\n" + "".join(f"{name},1,{prose}\n" for name in names)
+    assert [row.fields["user"] for row in read(content.encode(encoding)).rows] == names
+
+
 def test_a_byte_that_is_not_utf_8_is_noticed_at_the_end_of_a_long_file():
     table = read(("user,place\n" + "Ann,1\n" * 50_000 + "Zoë,2\n").encode("cp1252"))
     assert table.rows[-1].fields["user"] == "Zoë"
@@ -163,7 +176,45 @@ def far_corner():
     return file.getvalue()
 
 
+def with_parts(change):
+    with zipfile.ZipFile(io.BytesIO(workbook(Ratings=GRID))) as whole:
+        parts = {name: whole.read(name).decode() for name in whole.namelist()}
+    return archive(parts | change(parts))
+
+
+def one_text_in_many_cells(parts):
+    rows = "".join(f'<row r="{row}"><c r="A{row}" t="s"><v>0</v></c></row>' for row in range(1, 601))
+    return {
+        "xl/sharedStrings.xml": f"<sst><si><t>{'x' * 2**20}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+
+
+def test_a_workbook_reads_no_file_and_no_address_that_it_names(tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("hidden")
+    with Loopback() as server:
+        for target in (secret.as_uri(), f"{server.url}/secret"):
+            entity = f'<!DOCTYPE x [<!ENTITY outside SYSTEM "{target}">]>'
+
+            def name_it(parts, entity=entity):
+                return {
+                    name: entity + xml.replace("Ann", "&outside;")
+                    for name, xml in parts.items()
+                    if "Ann" in xml
+                }
+
+            with suppress(Invalid):
+                assert "hidden" not in str(read(with_parts(name_it)))
+        assert not server.requests
+
+
 REFUSED = {
+    "copied text": (lambda: with_parts(one_text_in_many_cells), "524,288,000 bytes when unpacked"),
+    "bzip2": (lambda: archive({"xl/workbook.xml": "x"}, zipfile.ZIP_BZIP2), "unusual compression"),
+    "many entries": (lambda: workbook(A=GRID) + b"PK\x01\x02" * 100_000, "100,000 files and folders"),
+    "many cells": (lambda: "user,place\n" + ("," * 5000 + "\n") * 10_000, "50,000,000 cells"),
+    "41 levels": (lambda: '{"user": 1, "place": ' + "[" * 41 + "]" * 41 + "}", "more than 40 deep"),
+    "close call": (lambda: "user,place\nPlzeň,1\n".encode("cp1250"), '"Plzeň,1", or in Windows-1252'),
     "gzip bomb": (lambda: gzip.compress(bytes(30 * 2**20)), "bytes when unpacked"),
     "zip bomb": (lambda: archive({"xl/workbook.xml": bytes(30 * 2**20)}), "bytes when unpacked"),
     "far corner": (far_corner, "counting the empty ones"),

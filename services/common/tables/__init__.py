@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 
 from .columns import Columns, Row, Table, heading_key, tidy
+from .decoding import decode
 from .delimited import read_delimited
 from .records import holds_records, leaves, read_records, storable
 from .spreadsheet_text import as_spreadsheet_text
-from .unpacking import decode, gunzip
+from .unpacking import gunzip
 from .workbooks import is_workbook, read_workbook
 
 __all__ = [

@@ -1,11 +1,9 @@
-"""From an uploaded file to text, within limits."""
+"""Unpacking an uploaded file, within limits."""
 
 import gzip
 import io
-import re
 import zlib
-
-import chardet
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from ..problems import Invalid
 
@@ -14,11 +12,7 @@ MAX_UNPACKED = 500 * MEGABYTE
 MAX_LINES = 5_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 5_000
-
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# One Windows code page for each script. A few accents cannot tell the Latin ones apart, so with
-# more than one of those on offer, short Western files would be misread.
-_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "cp949", "gb18030", "big5")
+MAX_ENTRIES = 100_000
 
 
 def unpacked_limit(packed: bytes) -> int:
@@ -43,19 +37,14 @@ def gunzip(name: str, content: bytes) -> bytes:
     return content
 
 
-def decode(name: str, content: bytes) -> tuple[str, list[str]]:
-    """The text and, since a code page can only be guessed, a note that shows what the guess gave."""
-    check_size(name, max(content.count(b"\n"), content.count(b"\r")), MAX_LINES, "lines")
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _CODE_PAGES)
-    encoding = found["encoding"] or "utf-8"  # It names none for text with many control characters.
-    try:
-        text = content.decode(encoding)
-    except UnicodeError:
-        raise Invalid(f"{name} is not text that Roamkin can read. Save it as CSV UTF-8 or xlsx.") from None
-    if encoding.lower() in _UNICODE or not (unsure := re.search(r"[^\x00-\x7f].{0,30}", text)):
-        return text, []
-    example = text[max(0, unsure.start() - 15) : unsure.end()].splitlines()[-1]
-    return text, [
-        f'{name} is not in UTF-8, so it was read as {encoding}, which gives "{example}". '
-        "If those letters are wrong, save it as CSV UTF-8 or xlsx and import it with --replace."
-    ]
+def check_zip(name: str, content: bytes) -> None:
+    """Before it is opened, which makes an object of every entry."""
+    check_size(name, content.count(b"PK\x01\x02"), MAX_ENTRIES, "files and folders")
+
+
+def unzip(name: str, archive: ZipFile, entry: ZipInfo) -> bytes:
+    # Only these two methods can be stopped at the size that the archive declares.
+    if entry.flag_bits & 1 or entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise Invalid(f"{name} has a password or an unusual compression. Save or zip it plainly.")
+    with archive.open(entry) as file:  # An entry that understates its size fails its checksum here.
+        return file.read(entry.file_size + 1)

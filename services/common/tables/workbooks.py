@@ -3,6 +3,7 @@
 import io
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from zipfile import BadZipFile, ZipFile
 
@@ -19,9 +20,11 @@ from ..problems import Invalid
 from .columns import Columns, Table, tidy
 from .grids import HEADER_WITHIN, Line, header_merit, read_grid
 from .spreadsheet_text import from_spreadsheet_text
-from .unpacking import MAX_CELLS, check_size, unpacked_limit
+from .unpacking import MAX_CELLS, MAX_UNPACKED, check_size, check_zip, unpacked_limit, unzip
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,7})(\d{1,10})["'][^<>]*(?<!/)>""")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_SHARED_TEXT_USE = re.compile(rb"""t=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,10})""")
 
 
 def is_workbook(content: bytes) -> bool:
@@ -33,7 +36,7 @@ def read_workbook(name: str, content: bytes, columns: Columns) -> Table:
     try:
         _check_archive(name, content)
         sheets = dict(_sheets(content))
-    except (BadZipFile, CalamineError, EOFError, RuntimeError, zlib.error) as error:
+    except (BadZipFile, CalamineError, EOFError, RuntimeError, ValueError, zlib.error) as error:
         raise Invalid(f"{name} is a damaged or locked workbook ({error}).") from None
     if not sheets:
         raise Invalid(f"{name} is empty.")
@@ -51,7 +54,10 @@ def read_workbook(name: str, content: bytes, columns: Columns) -> Table:
 
 
 def _check_archive(name: str, content: bytes) -> None:
-    """Calamine unpacks a sheet whole, and lays out every cell between its corners, filled or not."""
+    """Calamine unpacks a sheet whole, lays out every cell between its corners, filled or not, and copies
+    a shared text into each cell that has it.
+    """
+    check_zip(name, content)
     with ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
         if "xl/workbook.xml" not in archive.namelist():
@@ -59,11 +65,16 @@ def _check_archive(name: str, content: bytes) -> None:
         check_size(
             name, sum(part.file_size for part in parts), unpacked_limit(content), "bytes when unpacked"
         )
-        cells = 0
+        cells, lengths, uses = 0, [], Counter[int]()
         for part in parts:
-            with archive.open(part) as stream:  # A part that understates its size fails its checksum here.
-                cells += _area(stream.read(part.file_size + 1))
-        check_size(name, cells, MAX_CELLS, "cells, counting the empty ones between those in use")
+            xml = unzip(name, archive, part)
+            cells += _area(xml)
+            uses.update(int(use[1]) for use in _SHARED_TEXT_USE.finditer(xml))
+            if part.filename.lower().endswith("sharedstrings.xml"):
+                lengths = [len(text) for text in _SHARED_TEXT.split(xml)[1:]]
+    check_size(name, cells, MAX_CELLS, "cells, counting the empty ones between those in use")
+    copied = sum(length * uses[at] for at, length in enumerate(lengths))
+    check_size(name, copied, MAX_UNPACKED, "bytes when unpacked")
 
 
 def _area(sheet: bytes) -> int:

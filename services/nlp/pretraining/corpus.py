@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from ...common.problems import Invalid
 from ...common.reviews import by_size
 from ...common.tables import Columns, read_table, tidy
-from ...common.tables.unpacking import decode, gunzip
+from ...common.tables.decoding import decode
+from ...common.tables.unpacking import gunzip
 from ..sentences import sentences
 
 Ids = NDArray[np.int64]
