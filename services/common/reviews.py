@@ -50,7 +50,7 @@ class KeysWanted(Input):
     users: list[Storable] | None = None
 
 
-class ReviewKey(Output):
+class ReviewFacts(Output):
     id: str
     user: str | None
     place: str
@@ -58,11 +58,16 @@ class ReviewKey(Output):
     date: datetime.date | None
 
 
+class ReviewKey(ReviewFacts):
+    wording: str | None
+    """The MD5 of its text, where it has neither a user nor a date to be known by."""
+
+
 class ReviewKeys(Output):
     items: list[ReviewKey]
 
 
-class OwnReview(ReviewKey):
+class OwnReview(ReviewFacts):
     title: str | None
     text: str
 

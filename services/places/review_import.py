@@ -25,6 +25,7 @@ from .recommending.predictions import fit_shrinkage
 from .removal import forget_elsewhere
 from .review_dates import DateOrder, read_dates
 from .reviews import review_keys, store_reviews
+from .row_numbers import in_series, is_row_number, series_for
 from .tables import RatingRow
 from .users import hold_users
 
@@ -49,7 +50,10 @@ class ReviewOptions(FeedbackOptions):
 
 
 def read_reviews(
-    file: tuple[str, bytes], options: ReviewOptions, places: Container[str]
+    file: tuple[str, bytes],
+    options: ReviewOptions,
+    places: Container[str],
+    stored: Iterable[ReviewKey] = (),
 ) -> tuple[list[ReviewFields], Findings]:
     table = read_table(
         *file, Columns(options.headings, ["text"] if options.place else ["place", "text"], options.columns)
@@ -60,18 +64,38 @@ def read_reviews(
         row.fields.setdefault("place", options.place)
     repeats: Counter[str] = Counter()
     undated: list[str] = []
+    numbered: dict[str, ReviewFields] = {}
 
     def parse(cells: dict[str, str]) -> ReviewFields:
         if "date" in cells and cells["date"] not in dates:
             undated.append(cells["date"])
-        return _review(cells, dates.get(cells.get("date", "")), options.source, repeats)
+        review = _review(cells, dates.get(cells.get("date", "")), options.source, repeats)
+        if not (review.user or review.date) and is_row_number(cells.get("id", "")):
+            if review.id in numbered and numbered[review.id].text != review.text:  # Files joined end to end.
+                repeats[review.id] += 1
+                review.id += f"-{repeats[review.id] + 1}"
+            numbered[review.id] = review
+        return review
 
     reviews, findings = read_rows(file[0], table, options, places, parse, lambda review: review.id)
     if undated:
         findings.notes.append(
             f'{len(undated):,} reviews are kept without their dates, such as "{undated[0][:40]}".'
         )
+    if numbered and options.mode == "merge":
+        findings.notes += _keep_apart(list(numbered.values()), stored)
     return reviews, findings
+
+
+def _keep_apart(numbered: list[ReviewFields], stored: Iterable[ReviewKey]) -> list[str]:
+    series = series_for(numbered, {key.id: key.wording for key in stored if key.wording})
+    for review in numbered:
+        review.id = in_series(review.id, series)
+    note = (
+        "The source has other reviews under these ids, which are taken for row numbers, so both are kept. "
+        "If this file should take their place, import it with --replace."
+    )
+    return [note] if series > 1 else []
 
 
 def _review(
@@ -132,7 +156,7 @@ def _starred(reviews: Iterable[ReviewFields | ReviewKey]) -> set[tuple[str, str]
 
 def import_reviews(run: Run) -> dict[str, Any]:
     db, (file, options) = run.db, uploaded(run, ReviewOptions)
-    reviews, findings = read_reviews(file, options, source_places(db, options))
+    reviews, findings = read_reviews(file, options, source_places(db, options), review_keys(options.source))
     source = options.source
 
     def store(batch: Sequence[ReviewFields]) -> Counter[str]:

@@ -79,7 +79,24 @@ def test_no_reviewers_name_is_read():
 
 def test_copies_count_apart_and_ids_hold_within_a_place():
     assert len(read("text\n" + "no comment\n" * 60, place="a")[0]) == 60
-    assert len(read("id,place,text\n1,a,Good\n1,b,Bad\n1,a,Better\n")[0]) == 2
+    assert len(read("id,place,text\nr1,a,Good\nr1,b,Bad\nr1,a,Better\n")[0]) == 2
+    assert len(read("id,place,text\n1,a,Good\n1,a,Good\n1,a,From the next file\n")[0]) == 2
+
+
+def test_files_that_number_their_rows_keep_each_others_reviews_and_can_be_revised(api, source):
+    def load(*texts):
+        content = table("id,place,text", [(number, "a", text) for number, text in enumerate(texts, 1)])
+        result = api.load("reviews", source, content)
+        return result["added"], result["updated"], result["unchanged"]
+
+    api.load("places", source, PLACES)
+    assert load("Quiet", "Clean") == (2, 0, 0)
+    assert load("Noisy", "Dirty", "Dear", "Far", "Dark") == (5, 0, 0)
+    assert load("Noisy", "Dirty", "Dear", "Far", "Dark") == (0, 0, 5)
+    assert load("Quiet", "Spotless") == (0, 1, 1)
+    stored = {review["text"] for review in api.get("/reviews", source=source)["items"]}
+    assert stored == {"Quiet", "Spotless", "Noisy", "Dirty", "Dear", "Far", "Dark"}
+    api.finish(api.call("DELETE", f"/sources/{source}"))
 
 
 def test_odd_texts_fail_neither_the_import_nor_the_analysis(api, source):

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Boolean, delete, literal_column, or_, select, tuple_, update
+from sqlalchemy import Boolean, case, delete, func, literal_column, or_, select, tuple_, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from ...common.reviews import Forgetting, KeysWanted, ReviewCounts, ReviewFields, ReviewKey
+from ...common.reviews import Forgetting, KeysWanted, ReviewCounts, ReviewFacts, ReviewFields, ReviewKey
 from ..tables import OpinionRow, ReviewRow, VectorRow
 from ..topics.quotes import forget_quotes
 from .scope import PLACE_SOURCE, of_places
@@ -48,7 +48,8 @@ def store_reviews(db: Session, reviews: Sequence[ReviewFields]) -> ReviewCounts:
 
 
 def review_keys(db: Session, wanted: KeysWanted) -> list[ReviewKey]:
-    keys = select(*(getattr(ReviewRow, name) for name in ReviewKey.model_fields))
+    wording = case((ReviewRow.user.is_(None) & ReviewRow.date.is_(None), func.md5(ReviewRow.text)))
+    keys = select(*(getattr(ReviewRow, name) for name in ReviewFacts.model_fields), wording.label("wording"))
     keys = keys.where(ReviewRow.source == wanted.source, ReviewRow.id > wanted.after)
     if wanted.users is not None:
         keys = keys.where(ReviewRow.user.in_(wanted.users))
