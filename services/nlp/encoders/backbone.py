@@ -19,6 +19,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from ...common.runtime import Runtime
+from .vetting import check_parameters, vetted_config
 
 Window = Sequence[int]
 LONGEST_WINDOW = 512
@@ -64,7 +65,9 @@ def read_config(folder: Path) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     # Checkpoints converted from Google's TensorFlow code may not name their architecture.
-    return AutoConfig.for_model(**{"model_type": "bert", **json.loads((folder / "config.json").read_bytes())})
+    config = AutoConfig.for_model(**{"model_type": "bert", **vetted_config(folder)})
+    check_parameters(config)
+    return config
 
 
 @lru_cache(maxsize=3)
