@@ -1,6 +1,7 @@
 import uuid
 from pathlib import Path
 
+import hypothesis
 import pytest
 from roamkin.common.database import connect
 from roamkin.common.settings import settings
@@ -13,6 +14,20 @@ from .stack import Stack
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="A folder of real photos and places, for the accuracy tests")
     parser.addoption("--stack", type=Path, help="A folder to keep the stack in, so later runs start sooner")
+    parser.addoption("--fuzz", type=int, default=1, help="Generate this many times as many cases")
+
+
+def pytest_configure(config):
+    """Generated cases are the same on every run, until `--hypothesis-seed` asks for others."""
+    hypothesis.settings.register_profile(
+        "seeded",
+        derandomize=config.getoption("--hypothesis-seed") is None,
+        max_examples=40 * config.getoption("--fuzz"),
+        database=None,
+        deadline=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    hypothesis.settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
