@@ -15,6 +15,7 @@ from . import (
     importing,
     jobs,
     keys,
+    members,
     models,
     nlp_report,
     pictures,
@@ -48,6 +49,7 @@ app.add_typer(catalogue.places, name="places")
 app.add_typer(catalogue.sources, name="sources")
 app.add_typer(crawl.crawl, name="crawl")
 app.add_typer(keys.keys, name="keys")
+app.add_typer(members.members, name="members")
 app.add_typer(reviews.reviews, name="reviews")
 app.command()(sentiment.sentiment)
 app.add_typer(encoder.encoder, name="encoder")

@@ -11,10 +11,10 @@ from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Mapped, mapped_column
 
-from ..common.database import Table, transaction
+from ..common.database import Table, reading, transaction
 from ..common.ids import sourced_id
 from ..common.problems import Invalid, Problem
-from .sessions import SessionRow, close_sessions
+from .sessions import SessionRow, close_sessions, open_session
 
 WEB_USERS = "_web"
 """The source of the pages' users. No key or import can name it: their sources never start with `_`."""
@@ -71,12 +71,16 @@ def _decoy() -> str:
     return _hasher.hash(secrets.token_hex(16))
 
 
+def account_named(name: str) -> AccountRow | None:
+    if not (key := name_key(name)).isprintable():
+        return None
+    with reading() as db:
+        return db.scalar(select(AccountRow).where(AccountRow.name_key == key))
+
+
 def check_password(name: str, password: str) -> AccountRow:
     """An unknown name takes as long as a wrong password, and gets the same answer."""
-    account, key = None, name_key(name)
-    if key.isprintable():
-        with transaction() as db:
-            account = db.scalar(select(AccountRow).where(AccountRow.name_key == key))
+    account = account_named(name)
     try:
         _hasher.verify(account.password_hash if account else _decoy(), _composed(password))
     except VerificationError:
@@ -87,15 +91,22 @@ def check_password(name: str, password: str) -> AccountRow:
 
 
 def change_password(user_id: str, password: str) -> None:
-    """It signs the user out everywhere."""
+    """It signs the user out everywhere, and ends any link for a reset."""
     hashed = _hashed(password)
     with transaction() as db:
         db.execute(update(AccountRow).where(AccountRow.user_id == user_id).values(password_hash=hashed))
         close_sessions(db, SessionRow.user_id == user_id)
 
 
-def find_account(user_id: str) -> AccountRow | None:
+def begin_reset(account: AccountRow) -> str:
+    """The token of a link for a new password, in place of any earlier one. The old password still works."""
     with transaction() as db:
+        close_sessions(db, (SessionRow.user_id == account.user_id) & (SessionRow.kind == "reset"))
+    return open_session("reset", account.user_id)
+
+
+def find_account(user_id: str) -> AccountRow | None:
+    with reading() as db:
         return db.get(AccountRow, user_id)
 
 

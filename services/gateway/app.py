@@ -1,25 +1,23 @@
 """The gateway's HTTP app."""
 
-from flask import Response, g, request
+from flask import Response
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from ..common.callers import SERVICE, Caller, bearer_token
+from ..common.callers import SERVICE
 from ..common.database import check_database
 from ..common.peers import ask
 from ..common.problems import answer
 from ..common.settings import settings
 from ..common.web import App, base_app
-from . import health, model_routes
+from . import health, member_routes, model_routes, routes
+from .access import control_access
+from .admission import add_admission
 from .documentation import documentation
-from .keys import key_holder
+from .metrics import add_metrics
 from .proxy import OWNERS, proxy
-from .routes import api, operator_api
 from .user_routes import users
-from .web.api import CALLER_KEY
-from .web.site import add_pages, is_page
+from .web.site import add_pages
 
-OPEN = {"alive", "readiness", documentation.name}
-"""The endpoints and blueprints that need no key, besides the pages."""
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -32,15 +30,6 @@ def _ready() -> None:
         answer(ask(service, "GET", "/readyz", SERVICE, patience=5))
 
 
-def _identify() -> None:
-    if CALLER_KEY in request.environ:
-        g.caller = request.environ[CALLER_KEY]
-    elif request.endpoint is None or (request.blueprint or request.endpoint) in OPEN or is_page():
-        g.caller = Caller(role="guest", sources=settings().web_sources)
-    else:
-        g.caller = key_holder(bearer_token())
-
-
 def _protect(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
@@ -50,9 +39,12 @@ def _protect(response: Response) -> Response:
 
 
 def create_app() -> App:
-    app = base_app("gateway", _ready, api, operator_api, model_routes.operator_api, health.operator_api)
+    for_operators = (module.operator_api for module in (routes, member_routes, model_routes, health))
+    app = base_app("gateway", _ready, routes.api, *for_operators)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.before_request(_identify)
+    add_admission(app)
+    add_metrics(app)
+    control_access(app)
     app.after_request(_protect)
     for blueprint in (proxy, users, documentation):
         app.register_blueprint(blueprint)

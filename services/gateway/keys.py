@@ -6,15 +6,17 @@ from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from ..common.callers import Caller
-from ..common.database import Table, transaction
+from ..common.database import Table, reading, transaction
 from ..common.ids import SourceName
 from ..common.paging import Page, Paging
 from ..common.problems import Problem
 from ..common.schemas import Input, Name, Output, Storable
+
+LAUNCHER_KEY_NAME = "commands on the server"
 
 
 class KeyRow(Table):
@@ -77,7 +79,7 @@ def create_key(wanted: KeyRequest) -> NewKey:
 
 def renew_launcher_key(home: str) -> str:
     """An operator key for commands run on this data folder, in place of the last one."""
-    name = f"commands on the server ({secret_hash(home)[:8]})"
+    name = f"{LAUNCHER_KEY_NAME} ({secret_hash(home)[:8]})"
     with transaction() as db:
         db.execute(delete(KeyRow).where(KeyRow.name == name))
     return create_key(KeyRequest(role="operator", name=name)).key
@@ -99,14 +101,13 @@ def revoke_key(key_id: str) -> None:
             raise Problem(404, f'There is no key with the id "{key_id}".')
 
 
-def find_key(key: str) -> KeyRow | None:
-    with transaction() as db:
-        return db.scalar(select(KeyRow).where(KeyRow.hash == secret_hash(key)))
+_BY_HASH = select(*KeyRow.__table__.c["id", "role", "sources", "user_source"]).where(
+    KeyRow.__table__.c.hash == bindparam("hash")
+)
 
 
-def key_holder(key: str) -> Caller:
-    if not key:
-        raise Problem(401, "Send an API key as `Authorization: Bearer KEY`; `roamkin keys create` makes one.")
-    if row := find_key(key):
-        return Caller.model_validate(row, from_attributes=True)
-    raise Problem(401, "This API key is unknown or has been revoked.")
+def find_key(key: str) -> tuple[str, Caller] | None:
+    """Its id and its holder. Nothing is cached, so a revoked key stops working at once."""
+    with reading() as db:
+        row = db.connection().execute(_BY_HASH, {"hash": secret_hash(key)}).first()
+    return (row.id, Caller(role=row.role, sources=row.sources, user_source=row.user_source)) if row else None

@@ -7,14 +7,16 @@ from typing import Literal
 from sqlalchemy import ColumnElement, ForeignKey, Index, delete, func, select
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
-from ..common.database import Table, transaction
+from ..common.database import Table, reading, transaction
 from .keys import secret_hash
 
-Kind = Literal["guest", "member", "operator"]
+Kind = Literal["guest", "member", "operator", "reset"]
+"""A `reset` is the link at which a member chooses a new password."""
 LIFETIMES: dict[Kind, timedelta] = {
     "guest": timedelta(days=400),  # The longest that browsers keep a cookie: a guest has no other way back.
     "member": timedelta(days=30),
     "operator": timedelta(hours=12),
+    "reset": timedelta(days=1),
 }
 
 
@@ -42,7 +44,7 @@ def open_session(kind: Kind, user_id: str | None = None, key_id: str | None = No
 
 def find_session(kind: Kind, token: str) -> SessionRow | None:
     live = select(SessionRow).where(SessionRow.kind == kind, SessionRow.expires_at > func.now())
-    with transaction() as db:
+    with reading() as db:
         return db.scalar(live.where(SessionRow.hash == secret_hash(token)))
 
 

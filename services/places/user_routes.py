@@ -1,5 +1,6 @@
 """The routes for a user's own data."""
 
+from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -14,7 +15,7 @@ from ..common.factors import Factors, Prediction
 from ..common.jobs import Job, start_job
 from ..common.paging import Page
 from ..common.peers import ask
-from ..common.problems import Problem, answer
+from ..common.problems import Problem, Unavailable, answer
 from ..common.reviews import NlpData
 from ..common.schemas import Input, Name, Output
 from ..common.web import routes
@@ -53,6 +54,16 @@ class LovedPlaces(Input):
     places: list[Name] = Field(min_length=1, max_length=50, description="Ids of places")
 
 
+class Completeness(Input):
+    partial: bool = Field(False, description="Leave out the services that are down, instead of answering 503")
+    or_empty: bool = Field(False, description="Where nothing is stored, give an empty export instead of 404")
+
+
+class Account(Output):
+    name: str
+    created_at: datetime
+
+
 class UserData(ProfilerData, NlpData):
     user: str
     profile: StoredProfile | None
@@ -61,6 +72,8 @@ class UserData(ProfilerData, NlpData):
     pairs: list[Pair]
     marks: list[Mark]
     suggestions: list[Suggestion]
+    account: Account | None = Field(None, description="Of a member of the pages. The gateway fills it in")
+    missing: list[str] = Field(description="The services that `partial` left out")
 
 
 @api.get("/users/<user>/profile", responses={200: StoredProfile})
@@ -124,16 +137,20 @@ def delete_rating(path: UserPlacePath) -> tuple[str, int]:
 
 
 @api.get("/users/<user>", responses={200: UserData})
-def export_user(path: UserPath) -> UserData:
+def export_user(path: UserPath, query: Completeness) -> UserData:
     """Export everything that is stored about a user"""
     user_id = path.user_id()
-    with transaction() as db:
-        send_corrections(db, UnsentCorrectionRow.user_id == user_id)
-    elsewhere: dict[str, Any] = {}
+    elsewhere: dict[str, Any] = {"reviews": [], "cluster_ratings": [], "missing": []}
     for service in ("profiler", "nlp"):
-        elsewhere |= answer(ask(service, "GET", f"/internal/users/{quote(user_id)}", SERVICE))
+        try:
+            elsewhere |= _held_by(service, user_id)
+        except Unavailable:
+            if not query.partial:
+                raise
+            elsewhere["missing"].append(service)
     with transaction() as db:
-        if not db.get(UserRow, user_id) and not any(elsewhere.values()):
+        known = db.get(UserRow, user_id) is not None or any(elsewhere.values())
+        if not known and not query.or_empty:
             raise Problem(404, f'There is no user "{path.user}".')
         ratings = db.scalars(select(RatingRow).where(RatingRow.user_id == user_id).order_by(RatingRow.number))
         pairs = db.scalars(select(PairRow).where(PairRow.user_id == user_id).order_by(PairRow.id))
@@ -147,6 +164,13 @@ def export_user(path: UserPath) -> UserData:
             marks=marks_of(db, user_id),
             suggestions=suggestions_of(db, user_id),
         )
+
+
+def _held_by(service: str, user_id: str) -> Any:
+    if service == "profiler":
+        with transaction() as db:
+            send_corrections(db, UnsentCorrectionRow.user_id == user_id)
+    return answer(ask(service, "GET", f"/internal/users/{quote(user_id)}", SERVICE))
 
 
 @api.delete("/users/<user>", responses={202: Job})

@@ -18,7 +18,7 @@ def browser():
 def unthrottled(stack):
     """Every test signs in from the same address, so each starts with a clean count."""
     with redis.Redis.from_url(stack.setting("redis_url")) as server:
-        for key in server.scan_iter("LIMITS:*pages*"):
+        for key in server.scan_iter("LIMITS:*"):
             server.delete(key)
 
 

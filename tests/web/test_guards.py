@@ -1,29 +1,21 @@
 import re
-import subprocess
 from http.cookies import SimpleCookie
 
 import pytest
 from flask import Flask
-from roamkin.cli.launcher.ports import address, listen
 from roamkin.gateway.web.feature import next_address
 from roamkin.gateway.web.site import FEATURES
 from sqlalchemy import text
 
+from ..gateways import another_gateway
 from ..visitor import Visitor
 
 
 @pytest.fixture(scope="module")
 def second_gateway(stack, islands):
     """Another process on the same stack, behind one proxy, whose pages show a single source."""
-    settings = {"ROAMKIN_WEB_SOURCES": islands, "ROAMKIN_TRUSTED_PROXIES": "1"}
-    environment = stack.child("gateway").environ() | settings
-    with listen() as listener:
-        command = [stack.program, "serve", "gateway", f"--bind=fd://{listener.fileno()}"]
-        with subprocess.Popen(
-            command, env=environment, cwd=stack.folder, pass_fds=[listener.fileno()]
-        ) as server:
-            yield address(listener)
-            server.terminate()
+    with another_gateway(stack, web_sources=islands, trusted_proxies="1") as url:
+        yield url
 
 
 def test_looking_stores_nothing(stack, database, islands):
@@ -158,3 +150,36 @@ def test_what_a_lapsed_member_sends_does_not_go_to_the_guest(stack, islands):
     assert b"You were signed out" in visitor.post(mark, mark="dismissed").data
     assert not visitor.cookies["roamkin_member"]
     assert [said["mark"] for said in visitor.export()["marks"]] == ["saved"]
+
+
+def test_a_guests_writes_are_counted_and_an_upload_is_refused_before_it_is_sent(second_gateway, islands):
+    visitor = Visitor(second_gateway, **{"X-Forwarded-For": "192.0.2.3"})
+    writes = [f"/places/{islands}:odd/{kind}" for kind in ("rating", "mark")] + ["/pair/x", "/pairs/1/undo"]
+    assert {visitor.send("POST", writes[turn % 4]).status for turn in range(600)} == {400}
+    # Only the headers are sent, so an answer shows that the body was not waited for.
+    unsent = {"Content-Type": "multipart/form-data; boundary=x", "Content-Length": str(100 * 2**20)}
+    for path in (*writes, "/places/suggest", "/profile/pictures", "/insights/photos/map"):
+        refusal = visitor.send("POST", path, unsent | {"Connection": "close"})
+        assert (refusal.status, 0 < int(refusal.headers["Retry-After"]) <= 60) == (429, True)
+    assert visitor.send("GET", "/places").status == 200
+
+
+def test_an_operator_lets_a_member_back_in_with_a_link_that_works_once(stack, api, source):
+    member, operator, later = (Visitor(stack.url) for _ in range(3))
+    member.post("/sign-up", name=source, password="the forgotten one")
+    user = member.export()["user"]
+    operator.post("/operator/sign-in", key=api.key)
+    first = re.search(
+        r'"(/reset/.+?)"', operator.post("/operator/password-reset", name=source).data.decode()
+    )[1]
+    link = stack.run("members", "reset", source.upper()).stdout.strip().removeprefix(stack.url)
+    assert later.send("GET", first).status == 404
+    assert source in later.read(link)
+    assert later.post(link, password="short").status == 422
+    assert later.post(link, password="a new long one").status == 303
+    assert (later.export()["user"], member.export()) == (user, {})
+    assert member.post(link, password="someone else's").status == 404
+    tried = ("the forgotten one", "a new long one")
+    assert [member.post("/sign-in", name=source, password=one).status for one in tried] == [422, 303]
+    assert api.refusal("POST", "/password-resets", json={"name": "nobody at all"})[0] == 404
+    api.finish(api.call("DELETE", f"/users/{user}"))

@@ -1,13 +1,14 @@
 """A failure as a page, or as a fragment for htmx."""
 
+import math
+
 from flask import Response, render_template, request
-from flask_limiter import RateLimitExceeded
-from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import NotFound, RequestEntityTooLarge
 
 from ...common.error_replies import as_problem
 from ...common.logs import request_id
 from ...common.problems import Problem
+from ..throttle import TooMany
 from .feature import from_htmx
 
 _TITLES = {
@@ -20,10 +21,10 @@ _TITLES = {
 
 
 def _in_plain_words(error: Exception) -> Problem:
-    if isinstance(error, CSRFError):
-        return Problem(400, "This page has been open too long, or cookies are off. Reload it and try again.")
-    if isinstance(error, RateLimitExceeded):
-        return Problem(429, "Please wait a few minutes, then try again.")
+    if isinstance(error, TooMany):
+        minutes = math.ceil(error.retry_after / 60)
+        wait = "a minute" if minutes == 1 else f"{minutes} minutes"
+        return TooMany(f"Please wait {wait}, then try again.", error.retry_after)
     if isinstance(error, RequestEntityTooLarge):
         return Problem(413, "That is too large. Send at most 200 MB of files, or 1 MB of text.")
     if isinstance(error, NotFound):
@@ -44,4 +45,7 @@ def error_page(error: Exception) -> Response:
         detail=problem.detail,
         retry=request.method == "GET" and problem.status >= 500,
     )
-    return Response(page, problem.status, {"X-Problem": "true"})
+    reply = Response(page, problem.status, {"X-Problem": "true"})
+    if problem.retry_after:
+        reply.headers["Retry-After"] = str(problem.retry_after)
+    return reply

@@ -4,44 +4,71 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Blueprint, current_app, redirect, request
-from flask_wtf.csrf import CSRFProtect
+from flask import Blueprint, current_app, redirect, request, url_for
+from flask_wtf.csrf import validate_csrf
 from werkzeug import Response
 
-from ...common.web import MEGABYTE
+from ...common.problems import Problem
+from ..throttle import Throttle
+from .bodies import cap_body
+from .throttle import writing
+from .visitor import held
 
-csrf = CSRFProtect()
-_upload_views: set[Callable[..., Any]] = set()
-
-
-def takes_files(view: Callable[..., Any]) -> Callable[..., Any]:
-    """Goes right under the route. Any other view's body is capped at 1 MB."""
-    _upload_views.add(view)
-    return view
-
-
-def _cap_body() -> None:
-    if current_app.view_functions[request.endpoint or ""] not in _upload_views:
-        request.max_content_length = MEGABYTE
+View = Callable[..., Any]
+_READING = ("GET", "HEAD", "OPTIONS")
+_throttles: dict[View, Throttle] = {}
 
 
 class Feature(Blueprint):
-    """Pages that need no key. Each POST must carry the CSRF token, and each failure is shown as a page.
+    """Pages for operators only, unless they are `public`. Each failure is shown as a page.
 
+    A request is turned away, throttled and measured before its body is read, and a POST needs the CSRF token.
     Its templates lie beside its views, and are named from the web folder: `places/place.html`.
     Its `static` folder is served as `url_for("NAME.static", filename=...)`.
-    Its `guard` can turn a request away before the body is read.
     """
 
-    def __init__(
-        self, name: str, import_name: str, guard: Callable[[], Response | None] | None = None, **options: Any
-    ) -> None:
+    def __init__(self, name: str, import_name: str, *, public: bool = False, **options: Any) -> None:
         options = {"static_folder": "static", "static_url_path": f"/static/{name}"} | options
         super().__init__(name, import_name, **options)
-        if guard:
-            self.before_request(guard)
-        self.before_request(_cap_body)
-        self.before_request(csrf.protect)
+        for check in (_throttle if public else _require_operator, cap_body, _check_token):
+            self.before_request(check)
+
+
+def throttled(throttle: Throttle) -> Callable[[View], View]:
+    """Goes under the route. Where a view shows a form and takes it, only the taking counts."""
+
+    def mark(view: View) -> View:
+        _throttles[view] = throttle
+        return view
+
+    return mark
+
+
+def _throttle() -> None:
+    if request.method not in _READING:
+        writing.count()
+    elif request.url_rule and "POST" in (request.url_rule.methods or ()):
+        return
+    if throttle := _throttles.get(current_app.view_functions[request.endpoint or ""]):
+        throttle.count()
+
+
+def _require_operator() -> Response | None:
+    if held("operator"):
+        return None
+    back = request.full_path.rstrip("?") if request.method == "GET" and not from_htmx() else None
+    return go_to(url_for("operators.sign_in", next=back))
+
+
+def _check_token() -> None:
+    if request.method in _READING:
+        return
+    try:
+        validate_csrf(request.headers.get("X-CSRFToken") or request.form.get("csrf_token"))
+    except ValueError:
+        raise Problem(
+            400, "This page has been open too long, or cookies are off. Reload it and try again."
+        ) from None
 
 
 def from_htmx() -> bool:

@@ -3,8 +3,9 @@
 import hmac
 from pathlib import Path
 
-from flask import Flask, Response, current_app, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, Response, current_app, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from flask_wtf.csrf import generate_csrf
 from jinja2 import FileSystemLoader
 
 from ...common.error_replies import error_reply
@@ -13,7 +14,7 @@ from ...common.web import API
 from .accounts import guests, members, operators, you
 from .covers import views as covers
 from .errors import error_page
-from .feature import Feature, csrf
+from .feature import Feature
 from .insights import views as insights
 from .operator import views as operator
 from .pairing import views as pairing
@@ -21,13 +22,12 @@ from .places import feedback
 from .places import views as places
 from .profile import views as profile
 from .studies import views as studies
-from .throttle import add_throttle
 from .twins import views as twins
 from .visitor import over_https
 from .vocabulary import add_vocabulary
 
 FEATURES = [
-    Feature("site", __name__, static_url_path="/static"),
+    Feature("site", __name__, public=True, static_url_path="/static"),
     covers.pages,
     operators.pages,
     members.pages,
@@ -47,6 +47,9 @@ _FOLDER = Path(__file__).parent
 
 class _FormCookie(SecureCookieSessionInterface):
     """Flask's signed cookie, which holds only the CSRF token and messages for the next page."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        return None if request.path.startswith(API) else super().open_session(app, request)
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return over_https()
@@ -68,14 +71,11 @@ def add_pages(app: Flask) -> None:
     app.config.update(
         SESSION_COOKIE_NAME="roamkin_form",
         SESSION_COOKIE_SAMESITE="Lax",
-        WTF_CSRF_CHECK_DEFAULT=False,  # Each Feature checks; the API has keys, and its bodies stay unread.
         WTF_CSRF_TIME_LIMIT=None,
-        WTF_CSRF_SSL_STRICT=False,  # It compares the referrer with Host, which a proxy may rewrite.
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_loader = FileSystemLoader([_FOLDER / "templates", _FOLDER])
-    csrf.init_app(app)
-    add_throttle(app)
+    app.add_template_global(generate_csrf, "csrf_token")
     add_vocabulary(app)
     app.register_error_handler(Exception, _failure)
     for feature in FEATURES:

@@ -1,28 +1,12 @@
-"""Limits on guessing and on costly requests, counted in Redis so that they hold across gateway processes."""
+"""How much one visitor may ask of the pages. Each is counted by address, unless its name says otherwise."""
 
-from flask import Flask, request
-from flask_limiter import Limiter
-from flask_limiter.util import get_remote_address
+from ..throttle import Throttle
 
-from ...common.settings import settings
-from ..accounts import name_key
-from ..keys import secret_hash
-
-limiter = Limiter(get_remote_address, key_prefix="pages", in_memory_fallback_enabled=True)
-
-
-def _name_tried() -> str:
-    return secret_hash(name_key(request.form.get("name", "")))
-
-
-by_address = limiter.shared_limit("30/minute;200/hour", scope="sign-in", methods=["POST"])
-by_name = limiter.shared_limit("10 per 15 minutes", scope="name", key_func=_name_tried, methods=["POST"])
-profiling = limiter.shared_limit("120/minute;1500/hour", scope="pictures")
-recommending = limiter.shared_limit("600/minute;10000/hour", scope="recommendations")
-joining = limiter.shared_limit("120/hour;400/day", scope="studies")
-
-
-def add_throttle(app: Flask) -> None:
-    app.config["RATELIMIT_STORAGE_URI"] = settings().required("redis_url")
-    app.config["RATELIMIT_STORAGE_OPTIONS"] = {"socket_connect_timeout": 2, "socket_timeout": 2}
-    limiter.init_app(app)
+writing = Throttle("forms sent", "600/minute;10000/hour")
+"""Every POST to a public page, whatever else counts it."""
+signing_in = Throttle("sign-ins and sign-ups", "30/minute;200/hour")
+guessing_by_account = Throttle("passwords tried for one account", "10 per 15 minutes")
+profiling = Throttle("profiles from pictures", "120/minute;1500/hour")
+suggesting = Throttle("suggested places", "30/hour")
+exploring = Throttle("insights", "30/minute;400/hour")
+joining = Throttle("study joins", "120/hour;400/day")

@@ -112,7 +112,7 @@ def get_study_photo(path: PhotoPath) -> Response:
 
 def _participant(path: RaterPath) -> str:
     """A site's participants are its users, so they stay apart from other sites' and are erased as users."""
-    return path.participant if caller().role == "guest" else caller().user_id(path.participant)
+    return caller().user_id(path.participant)
 
 
 def _order(db: Session, study: ClusterStudyRow, participant: str) -> Sequence[ClusterRow]:

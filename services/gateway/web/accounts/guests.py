@@ -12,7 +12,7 @@ from ..places.finding import places_by_id
 from ..visitor import held, leave
 from .holdings import holdings
 
-pages = Feature("guests", __name__, static_folder=None)
+pages = Feature("guests", __name__, public=True, static_folder=None)
 
 
 def _guest_data() -> Any:

@@ -1,4 +1,4 @@
-"""Signing up, in and out."""
+"""Signing up, in and out, and new passwords."""
 
 from flask import flash, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -11,14 +11,18 @@ from ...accounts import (
     change_password,
     check_password,
     create_account,
+    find_account,
+    name_key,
     new_user_id,
 )
-from ..feature import Feature, go_to, next_address
-from ..throttle import by_address, by_name, limiter
+from ...keys import secret_hash
+from ...sessions import find_session
+from ..feature import Feature, go_to, next_address, throttled
+from ..throttle import guessing_by_account, signing_in
 from ..visitor import current_account, current_user, enter, held, leave
 from .guests import guest_waiting
 
-pages = Feature("members", __name__, static_folder=None)
+pages = Feature("members", __name__, public=True, static_folder=None)
 
 
 @pages.context_processor
@@ -31,7 +35,7 @@ def _credentials() -> tuple[str, str]:
 
 
 @pages.route("/sign-up", methods=["GET", "POST"])
-@by_address
+@throttled(signing_in)
 def sign_up() -> ResponseReturnValue:
     if held("member"):
         return go_to("/you")
@@ -47,12 +51,13 @@ def sign_up() -> ResponseReturnValue:
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
-@by_address
-@by_name
+@throttled(signing_in)
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("accounts/sign_in.html")
-    account = check_password(*_credentials())
+    name, password = _credentials()
+    guessing_by_account.count(secret_hash(name_key(name)))
+    account = check_password(name, password)
     waiting, destination = guest_waiting(), next_address("/you")
     session.clear()
     enter("member", account.user_id)
@@ -68,12 +73,12 @@ def sign_out() -> Response:
 
 
 @pages.route("/you/password", methods=["GET", "POST"])
-@limiter.limit("10 per 15 minutes", key_func=lambda: current_user() or "", methods=["POST"])
 def new_password() -> ResponseReturnValue:
     if not (account := current_account()):
         return go_to(url_for(".sign_in", next=request.path))
     if request.method != "POST":
         return render_template("accounts/password.html", account=account)
+    guessing_by_account.count(account.user_id)
     try:
         check_password(account.name, request.form.get("current", ""))
     except Problem as wrong:
@@ -82,3 +87,18 @@ def new_password() -> ResponseReturnValue:
     enter("member", account.user_id)
     flash("Your password is changed, and your other devices are signed out.")
     return go_to(url_for("you.data"))
+
+
+@pages.route("/reset/<token>", methods=["GET", "POST"])
+@throttled(signing_in)
+def reset_password(token: str) -> ResponseReturnValue:
+    link = find_session("reset", token)
+    if not (link and (account := find_account(link.user_id or ""))):
+        raise Problem(404, "This link has been used, or is too old. Ask the site’s owner for a new one.")
+    if request.method != "POST":
+        return render_template("accounts/reset.html", account=account)
+    change_password(account.user_id, request.form.get("password", ""))
+    session.clear()
+    enter("member", account.user_id)
+    flash("Your new password is set, and you are signed in.")
+    return go_to("/you")

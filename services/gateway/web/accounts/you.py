@@ -20,7 +20,7 @@ _LISTS: dict[str, tuple[str, dict[str, str]]] = {
     "dismissed": ("marks", {"mark": "dismissed"}),
 }
 
-pages = Feature("you", __name__, static_folder=None)
+pages = Feature("you", __name__, public=True, static_folder=None)
 pages.add_app_template_global(current_account)
 
 

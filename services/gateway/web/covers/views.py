@@ -10,7 +10,7 @@ from ..feature import Feature
 from .choice import scene_for
 from .scenes import SCENES, draw
 
-pages = Feature("covers", __name__, static_folder=None)
+pages = Feature("covers", __name__, public=True, static_folder=None)
 
 
 def cover_url(place: Mapping[str, Any]) -> str:

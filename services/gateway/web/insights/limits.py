@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from threading import BoundedSemaphore
 
 from ....common.problems import Unavailable
-from ..throttle import limiter
 
 MOST_TEXTS = 200
 MOST_CHARACTERS = 30_000
@@ -13,7 +12,6 @@ MOST_PHOTOS = 24
 LONGEST_REVIEW = 2000
 LONGEST_WORD = 60
 
-rationed = limiter.shared_limit("30/minute;400/hour", scope="insights")
 _turns = BoundedSemaphore(3)
 
 

@@ -6,16 +6,18 @@ from flask import render_template, request
 
 from ....common.problems import Invalid
 from ..api import api, uploads
-from ..feature import Feature, takes_files
+from ..bodies import takes_files
+from ..feature import Feature, throttled
 from ..places.finding import asked, listed_countries
+from ..throttle import exploring
 from ..visitor import current_user
 from . import limits
 from .board import circles
 from .layers import draw
-from .limits import in_turn, rationed
+from .limits import in_turn
 from .topics import board_of, find_board, subject_of
 
-pages = Feature("insights", __name__)
+pages = Feature("insights", __name__, public=True)
 pages.context_processor(lambda: {"limits": limits})
 PEOPLE_DRAWN = 60
 
@@ -26,7 +28,7 @@ def topics() -> str:
 
 
 @pages.get("/insights/board")
-@rationed
+@throttled(exploring)
 @in_turn()
 def board() -> str:
     subject = subject_of(asked("place", "where", "country", "type"))
@@ -34,7 +36,7 @@ def board() -> str:
 
 
 @pages.post("/insights/board")
-@rationed
+@throttled(exploring)
 @in_turn()
 def board_of_texts() -> str:
     texts = [line.strip() for line in request.form.get("texts", "").splitlines() if line.strip()]
@@ -57,7 +59,7 @@ def photos() -> str:
 
 
 @pages.get("/insights/photos/map")
-@rationed
+@throttled(exploring)
 @in_turn()
 def photo_map() -> str:
     return render_template(
@@ -67,7 +69,7 @@ def photo_map() -> str:
 
 @pages.post("/insights/photos/map")
 @takes_files
-@rationed
+@throttled(exploring)
 @in_turn()
 def map_of_uploads() -> str:
     form = uploads("pictures")
@@ -84,7 +86,7 @@ def words() -> str:
 
 
 @pages.get("/insights/words/synonyms")
-@rationed
+@throttled(exploring)
 @in_turn()
 def synonyms() -> str:
     word = _written(request.args.get("word", ""), "a word or a short phrase", limits.LONGEST_WORD)
@@ -92,7 +94,7 @@ def synonyms() -> str:
 
 
 @pages.post("/insights/words/sentiment")
-@rationed
+@throttled(exploring)
 @in_turn()
 def sentiment() -> str:
     text = _written(request.form.get("text", "").replace("\r", ""), "a review", limits.LONGEST_REVIEW)
@@ -113,7 +115,7 @@ def network() -> str:
 
 
 @pages.get("/insights/network/layers")
-@rationed
+@throttled(exploring)
 @in_turn()
 def layers() -> str:
     """Around the visitor once they have made a pair, and until then of the newest people."""

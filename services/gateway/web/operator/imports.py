@@ -11,7 +11,8 @@ from werkzeug import Response
 from ....common.problems import Invalid
 from ..accounts.operators import operator_api
 from ..api import Form, path, uploads
-from ..feature import go_to, takes_files
+from ..bodies import takes_files
+from ..feature import go_to
 from ..places.finding import asked
 from .guard import guarded
 

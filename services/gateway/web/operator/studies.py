@@ -9,7 +9,7 @@ from ....common.study_sections import sections
 from ....common.thumbnails import MOST_PICTURES
 from ..accounts.operators import operator_api
 from ..api import path, uploads
-from ..feature import takes_files
+from ..bodies import takes_files
 from ..places.finding import asked
 from .guard import done, guarded
 

@@ -1,11 +1,9 @@
-"""What any user would be recommended, and why."""
+"""Finding a user, what they would be recommended, and a way back in for a member."""
 
 from flask import render_template, request
-from sqlalchemy import select
 
-from ....common.database import transaction
 from ....common.problems import Problem
-from ...accounts import WEB_USERS, AccountRow, name_key
+from ...accounts import WEB_USERS, account_named
 from ..accounts.operators import operator_api
 from ..api import api, path
 from ..places.finding import asked
@@ -18,20 +16,22 @@ SHOWN = 12
 @pages.get("/users")
 def users() -> str:
     wanted = request.args.get("q", "").strip()
-    found = operator_api().get("/users", q=_member(wanted) or wanted, cursor=request.args.get("cursor"))
+    member = account_named(wanted)
+    found = operator_api().get(
+        "/users", q=member.user_id if member else wanted, cursor=request.args.get("cursor")
+    )
     return render_template("operator/users.html", users=found)
 
 
-def _member(name: str) -> str | None:
-    if not name.isprintable():
-        return None
-    with transaction() as db:
-        return db.scalar(select(AccountRow.user_id).where(AccountRow.name_key == name_key(name)))
+@pages.post("/password-reset")
+def reset_password() -> str:
+    reset = operator_api().post("/password-resets", name=request.form.get("name", ""))
+    return render_template("operator/reset_link.html", reset=reset)
 
 
 @pages.get("/users/<id>")
 def user(id: str) -> str:
-    if not (found := operator_api().find(path("users", id))):
+    if not (found := operator_api().find(path("users", id), partial="true")):
         raise Problem(404, f"There is no user “{id}”. One exists from their first profile, rating or pair.")
     return render_template("operator/user.html", user=found)
 

@@ -11,7 +11,7 @@ from .guard import guarded
 
 pages = guarded("overview")
 FEATURES = [
-    Feature("operator", __name__),
+    Feature("operator", __name__, public=True),
     pages,
     *(module.pages for module in (approval, imports, jobs, keys, models, studies, users)),
 ]

@@ -16,7 +16,7 @@ SUGGESTIONS = 4
 MOST_CHANGES = 49
 """A pair can record 200 places as shown."""
 
-pages = Feature("pairing", __name__)
+pages = Feature("pairing", __name__, public=True)
 
 
 def _pairs(limit: int, cursor: str | None = None) -> Any:

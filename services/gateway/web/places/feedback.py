@@ -4,12 +4,12 @@ from flask import flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from ..api import api, path
-from ..feature import Feature, go_to
-from ..throttle import limiter
+from ..feature import Feature, go_to, throttled
+from ..throttle import suggesting
 from ..visitor import acting_user
 from .finding import asked, get_place
 
-pages = Feature("feedback", __name__, static_folder=None)
+pages = Feature("feedback", __name__, public=True, static_folder=None)
 
 
 @pages.post("/places/<place_id>/rating")
@@ -35,7 +35,7 @@ def mark(place_id: str) -> str:
 
 
 @pages.route("/places/suggest", methods=["GET", "POST"])
-@limiter.limit("30/hour", methods=["POST"])
+@throttled(suggesting)
 def suggest() -> ResponseReturnValue:
     told = asked("name", "type", "country", "city", "description")
     if request.method != "POST":

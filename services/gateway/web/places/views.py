@@ -7,15 +7,16 @@ from flask import Response, render_template, request
 from ....common.ids import fold
 from ....common.problems import Unavailable
 from ..api import api, path
-from ..feature import Feature, from_htmx
-from ..insights.limits import in_turn, rationed
+from ..feature import Feature, from_htmx, throttled
+from ..insights.limits import in_turn
+from ..throttle import exploring
 from ..visitor import current_user
 from .finding import asked, browse, get_place, listed_countries, marks_on
 from .likeness import with_reasons
 
 PAGE_SIZE = 24
 
-pages = Feature("places", __name__)
+pages = Feature("places", __name__, public=True)
 
 
 @pages.get("/places")
@@ -69,7 +70,7 @@ def opinions(place_id: str) -> str:
 
 
 @pages.get("/places/<place_id>/topics")
-@rationed
+@throttled(exploring)
 @in_turn()
 def topics(place_id: str) -> str:
     return render_template("places/topics.html", found=api().get(path("places", place_id, "topics")))

@@ -7,15 +7,16 @@ from flask import render_template, request
 from ....common.factors import FACTORS
 from ....common.problems import Invalid
 from ..api import Form, api, path, uploads
-from ..feature import Feature, takes_files
+from ..bodies import takes_files
+from ..feature import Feature, throttled
 from ..places.finding import asked, listed_countries, marks_on
-from ..throttle import profiling, recommending
+from ..throttle import profiling
 from ..visitor import acting_user, current_user
 
 PAGE_SIZE = 12
 MOST_LOVED = 10
 
-pages = Feature("profile", __name__)
+pages = Feature("profile", __name__, public=True)
 
 
 def _wish() -> dict[str, Any]:
@@ -53,14 +54,13 @@ def start() -> str:
 
 @pages.post("/profile/pictures")
 @takes_files
-@profiling
+@throttled(profiling)
 def from_pictures() -> str:
     form: Form = [*uploads("pictures"), ("aggregation", "rwa"), ("user", acting_user())]
     return _results(api().call("POST", "/profiles", form=form))
 
 
 @pages.post("/profile/sentence")
-@recommending
 def from_sentence() -> str:
     if not (text := asked("text")):
         raise Invalid("Write a few words about the trip you would like.")
@@ -76,7 +76,6 @@ def find_loved() -> str:
 
 
 @pages.post("/profile/loved")
-@recommending
 def from_loved() -> str:
     loved = request.form.getlist("liked")
     if not 0 < len(loved) <= MOST_LOVED:
@@ -88,7 +87,6 @@ def from_loved() -> str:
 
 
 @pages.post("/profile/factors")
-@recommending
 def adjust() -> str:
     scores = {name: request.form.get(name, -1, type=int) for name in FACTORS}
     if not all(0 <= score <= 100 for score in scores.values()):
@@ -99,6 +97,5 @@ def adjust() -> str:
 
 
 @pages.post("/profile/places")
-@recommending
 def places() -> str:
     return render_template("profile/places.html", **_recommended())

@@ -1,18 +1,18 @@
 """The photo-cluster study: one group of photos a page, and one tap to rate it."""
 
-from contextlib import nullcontext
-
 from flask import Response, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from ....common.problems import Problem
 from ..api import api, path
-from ..feature import Feature, go_to
+from ..feature import Feature, go_to, throttled
 from ..throttle import joining
 from ..visitor import acting_user, current_user, writing_user
 from .participant import participant_path
 
-pages = Feature("cluster_study", __name__, static_folder=None, url_prefix="/studies/photos/<study>")
+pages = Feature(
+    "cluster_study", __name__, public=True, static_folder=None, url_prefix="/studies/photos/<study>"
+)
 _STUDIES = "cluster-studies"
 
 
@@ -30,7 +30,7 @@ def welcome(study: str) -> str:
 
 
 @pages.post("")
-@joining
+@throttled(joining)
 def begin(study: str) -> ResponseReturnValue:
     sheet = api().get(participant_path(_STUDIES, study, acting_user()))
     return _go_on(study, sheet["next"])
@@ -53,9 +53,9 @@ def rate(study: str, position: int) -> ResponseReturnValue:
     if not (user := writing_user()):
         raise Problem(409, "Open the study’s link and press Start first.")
     me = participant_path(_STUDIES, study, user)
-    joined = any(cluster["rating"] is not None for cluster in api().get(me)["clusters"])
-    with nullcontext() if joined else joining:
-        sheet = api().put(f"{me}/ratings/{position}", rating=request.form.get("rating", type=int))
+    if all(cluster["rating"] is None for cluster in api().get(me)["clusters"]):
+        joining.count()
+    sheet = api().put(f"{me}/ratings/{position}", rating=request.form.get("rating", type=int))
     return _go_on(study, sheet["next"])
 
 

@@ -8,12 +8,13 @@ from werkzeug import Response
 from ....common.factors import FACTORS
 from ....common.problems import Invalid, Problem
 from ..api import api, path, uploads
-from ..feature import Feature, go_to, takes_files
+from ..bodies import takes_files
+from ..feature import Feature, go_to, throttled
 from ..throttle import joining, profiling
 from ..visitor import acting_user, current_user, writing_user
 from .participant import participant_path
 
-pages = Feature("profile_study", __name__, static_folder=None, url_prefix="/studies/<study>")
+pages = Feature("profile_study", __name__, public=True, static_folder=None, url_prefix="/studies/<study>")
 # The pictures are never kept, so someone who left before ranking them chooses them again.
 _TEMPLATES = {"pictures": "pictures", "ranking": "pictures", "answers": "profile", "done": "thanks"}
 
@@ -41,7 +42,7 @@ def step(study: str) -> str:
 
 
 @pages.post("/consent")
-@joining
+@throttled(joining)
 def consent(study: str) -> Response:
     if not request.form.get("consent"):
         raise Invalid("Tick the box if you agree to take part.")
@@ -53,7 +54,7 @@ def consent(study: str) -> Response:
 
 @pages.post("/pictures")
 @takes_files
-@profiling
+@throttled(profiling)
 def pictures(study: str) -> Response:
     """They come best first, with how often one was moved."""
     files = uploads("pictures")

@@ -3,4 +3,4 @@
 from ..feature import Feature
 from . import clusters, profile
 
-FEATURES = [Feature("studies", __name__), clusters.pages, profile.pages]
+FEATURES = [Feature("studies", __name__, public=True), clusters.pages, profile.pages]

@@ -17,7 +17,7 @@ from ..places.likeness import FEATURE_TITLES, with_reasons
 _EXAMPLES = [("Palace of Versailles", "KR"), ("Venice", "CN"), ("Eiffel Tower", "JP"), ("Bondi Beach", "BR")]
 _WITH_ARTICLE = {"BS", "CD", "CG", "GM", "KM", "MV", "NL", "PH", "SC"}
 
-pages = Feature("twins", __name__)
+pages = Feature("twins", __name__, public=True)
 
 
 @pages.app_template_filter()
