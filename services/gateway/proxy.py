@@ -23,7 +23,10 @@ OWNERS = {
     ],
     "nlp": ["cluster-studies", "text", "reviews", "places/<place>/opinions", "places/<place>/topics"],
 }
-_RETURNED_HEADERS = ("Content-Type", "Content-Disposition", "Allow", "Retry-After", "Cache-Control", "ETag")
+_RETURNED_HEADERS = (
+    *("Content-Type", "Content-Disposition", "Allow", "Retry-After"),
+    *("Cache-Control", "ETag", "Idempotent-Replayed"),
+)
 _FORWARDED_HEADERS = ("Content-Type", "Content-Length", "If-None-Match", "Idempotency-Key")
 
 proxy = Blueprint("proxy", __name__, url_prefix=API)
