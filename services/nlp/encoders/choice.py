@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from ...common.database import transaction
-from ...common.problems import Unavailable
+from ...common.problems import Problem, Unavailable
 from ...common.settings import settings
 from ...common.versions import VersionRow, add_version, hold_slot, serve, serving
 from ..models import SENTENCE_ENCODER, TOURBERT
@@ -57,7 +57,7 @@ def _first_choice(db: Session) -> VersionRow:
     if not (wanted := settings().review_encoder):
         try:
             details = hub_details(from_hub(TOURBERT.name))
-        except Unavailable:
+        except Problem:
             details = hub_details(SENTENCE_ENCODER) | {"stands_in_for": TOURBERT.name}
         return add_version(db, "encoder", details)
     if (folder := Path(wanted).expanduser()).is_dir():

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy.orm import Session
 
-from ...common.problems import Invalid, Unavailable
+from ...common.problems import Invalid, Problem
 from ...common.stored_files import file_sizes
 from ...common.versions import VersionRow, find_version
 from .files import encoder_files
@@ -36,5 +36,7 @@ def named_encoder(db: Session, name: str) -> VersionRow:
     """For a job. One from the hub is downloaded and pinned, but not added to the register."""
     try:
         return registered(db, name) or VersionRow(details=hub_details(from_hub(name)))
-    except Unavailable as error:
+    except Problem as error:
+        if error.status < 500:
+            raise
         raise Invalid(error.detail) from error  # More likely a wrong name than a passing fault.
