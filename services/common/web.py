@@ -29,8 +29,8 @@ MEGABYTE = 2**20
 MAX_UPLOAD = 201 * MEGABYTE  # 200 MB of files, and the form around them.
 MAX_JSON = 8 * MEGABYTE
 ROOM = 32
-"""The most requests that a gateway has under way for each service, its own pages counting as one."""
-THREADS = {"gateway": 4 * ROOM + 16} | dict.fromkeys(("profiler", "places", "nlp"), ROOM + 16)
+"""The most requests that a gateway has under way for each service, for its pages, and for its own routes."""
+THREADS = {"gateway": 5 * ROOM + 16} | dict.fromkeys(("profiler", "places", "nlp"), ROOM + 16)
 """More than there are requests, so that a thread is always free for a probe or a refusal."""
 PROBES = ("/healthz", "/readyz")
 ROUTE_HEADER = "X-Roamkin-Route"

@@ -7,23 +7,29 @@ import time
 from flask import Flask, Response, g, request
 
 from ..common.problems import Unavailable
-from ..common.web import PROBES, ROOM, route
+from ..common.web import API, PROBES, ROOM, route
 from .gate import Gate
 from .proxy import OWNERS, proxy
 
-GATES = {name: Gate(ROOM) for name in ("gateway", *OWNERS)}
+GATES = {name: Gate(ROOM) for name in ("gateway", "pages", *OWNERS)}
 _ALWAYS_ADMITTED = (*PROBES, "/metrics")
+
+
+def _gate() -> Gate:
+    if request.blueprint == proxy.name:
+        return GATES[str(request.endpoint).partition(".")[2]]
+    return GATES["gateway" if request.path.startswith(API) else "pages"]
 
 
 def _enter() -> None:
     if request.path in _ALWAYS_ADMITTED:
         return
-    name = str(request.endpoint).partition(".")[2] if request.blueprint == proxy.name else "gateway"
+    gate = _gate()
     size = request.max_content_length if "Transfer-Encoding" in request.headers else request.content_length
     idle = not any(GATES[service].inside for service in OWNERS)
-    if not (ticket := GATES[name].enter(size or 0, time.monotonic())):
+    if not (ticket := gate.enter(size or 0, time.monotonic())):
         raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
-    g.admitted = GATES[name], ticket, idle
+    g.admitted = gate, ticket, idle
 
 
 def _learn(response: Response) -> Response:
