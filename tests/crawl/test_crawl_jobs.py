@@ -104,6 +104,7 @@ def test_a_crawl_told_to_wait_frees_the_worker_and_can_be_stopped(stack, api, wi
     wiki.fault = lambda request: too_many(3600)
     job = api.post("/crawls/wikivoyage", cities=["Rome"], source=source)
     eventually(lambda: wiki.requests)
+    assert api.post("/crawls/wikivoyage", cities=["Rome"], source=source)["id"] == job["id"]
     assert api.load("places", source, b"name,type\nTower,attraction\n")["added"] == 1
     assert stack.run("crawl", "stop", job["id"]).returncode == 0
     assert (api.finish(job)["state"], len(wiki.requests)) == ("cancelled", 1)

@@ -10,9 +10,8 @@ from pydantic import Field
 
 from ...common.arrays import Matrix
 from ...common.factors import FACTORS
-from ...common.job_runner import Run
+from ...common.job_runner import Paused, Run
 from ...common.jobs import ensure_job
-from ...common.problems import Invalid, Unavailable
 from ...common.progress import JobProgress
 from ...common.stored_files import file_sizes, get_file, put_file
 from ...common.versions import Contest, hold_slot, offer
@@ -44,7 +43,7 @@ def train_heads(run: Run) -> dict[str, Any]:
     hold_slot(run.db, "profiler")  # The model that it starts from is the one that it would replace.
     model = profiler()
     if model.heads.encoder != (run.job.checkpoint or {})["encoder"]:
-        raise Unavailable("A model with another encoder serves now, so the pictures must be read again.")
+        raise Paused  # A model with another encoder serves now, so the pictures must be read again.
     before, current = (np.array(model.score_vectors(part.vectors)["factors"]) for part in (train, test))
     adjustment = fit_adjustment(train.labels, train.vectors, before, train.groups)
     new, targets = adjustment.applied(current, test.vectors), Targets.of(test.labels)
@@ -71,10 +70,7 @@ def _saved(heads: Heads) -> bytes:
 
 
 def train_paper(run: Run) -> dict[str, Any]:
-    try:
-        RESNET.download()
-    except Unavailable as error:
-        raise Invalid(error.detail) from error  # Else the operator would be told only of interruptions.
+    RESNET.download()
     lessons, runtime = read_lessons(run, profiler(), READ), profiler().encoder.runtime
     db, job, train, test = run.db, run.job, lessons.train.labels, lessons.test.labels
     positives, negatives = require_both_classes(train, "Once a quarter are held out, the")
