@@ -11,8 +11,10 @@ from sqlalchemy.orm import Session
 
 from ..common.callers import SERVICE
 from ..common.job_runner import Paused, Run
+from ..common.jobs import UNFINISHED, JobRow
+from ..common.kept_replies import forget_replies
 from ..common.peers import ask
-from ..common.problems import Unavailable, answer
+from ..common.problems import answer
 from ..common.reviews import Forgetting
 from .cognition.pairs import remove_pairs, touching
 from .corrections import drop_unsent
@@ -21,14 +23,12 @@ from .ratings import remove_ratings
 from .tables import MarkRow, PairRow, PlaceRow, RatingRow, SuggestionRow, UnsentCorrectionRow, UserRow
 
 _OTHERS = ("nlp", "profiler")
+_IMPORTS_OF_USERS = ("places.import_ratings", "places.import_pairs", "places.import_reviews")
 
 
 def forget_elsewhere(**what: Any) -> None:
-    try:
-        for service in _OTHERS:
-            answer(ask(service, "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
-    except Unavailable as error:
-        raise Paused from error  # However long it takes, a removal is never given up.
+    for service in _OTHERS:
+        answer(ask(service, "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
 
 
 def holds_source(db: Session, source: str) -> bool:
@@ -59,6 +59,7 @@ def remove_source(run: Run) -> dict[str, Any]:
     forget_schedules(db, source)
     drop_unsent(db, UnsentCorrectionRow.user_id.startswith(f"{source}:", autoescape=True))
     forget_elsewhere(source=source)
+    forget_replies(db, source=source)
     removed = remove_places(db, PlaceRow.source == source)
     remove_pairs(db, PairRow.source == source)
     remove_ratings(db, RatingRow.source == source)
@@ -72,13 +73,37 @@ def remove_source(run: Run) -> dict[str, Any]:
     return {"removed": removed}
 
 
+def _imports_about(user_id: str) -> list[ColumnElement[bool]]:
+    """A file can name only the users of its own source."""
+    source = user_id.partition(":")[0]
+    return [JobRow.kind.in_(_IMPORTS_OF_USERS), JobRow.options["source"].astext == source]
+
+
+def _await_earlier_imports(run: Run, user_id: str) -> None:
+    """One that an outage has set back would bring the user back."""
+    earlier = (JobRow.state.in_(UNFINISHED), JobRow.number < run.job.number)
+    if run.db.scalar(select(exists().where(*earlier, *_imports_about(user_id)))):
+        raise Paused
+
+
+def _forget_samples(db: Session, user_id: str) -> None:
+    """The result of a dry run shows a few of the file's rows."""
+    showing = JobRow.result.contains({"sample": [{"user": user_id}]})
+    for job in db.scalars(select(JobRow).where(*_imports_about(user_id), showing).with_for_update()):
+        result = job.result or {}
+        job.result = result | {"sample": [row for row in result["sample"] if row["user"] != user_id]}
+
+
 def erase_user(run: Run) -> dict[str, Any]:
     user_id = run.job.options["user"]
+    _await_earlier_imports(run, user_id)
     run.db.get(UserRow, user_id, with_for_update=True)
     drop_unsent(run.db, UnsentCorrectionRow.user_id == user_id)
     forget_elsewhere(user=user_id)
     remove_ratings(run.db, RatingRow.user_id == user_id)
     erased = run.db.scalar(delete(UserRow).where(UserRow.id == user_id).returning(UserRow.id))
+    _forget_samples(run.db, user_id)
+    forget_replies(run.db, user=user_id)
     run.job.options = {}
     return {"removed": int(erased is not None)}
 
