@@ -8,7 +8,7 @@ from rich.table import Table
 from typer import Argument, Option, Typer
 
 from .client import Client, segment
-from .options import assignments
+from .options import assignments, fields_of
 from .terminal import AsJson, output, plain, print_json
 
 places = Typer(help="Add, change and delete single places.", no_args_is_help=True)
@@ -80,9 +80,10 @@ def export_places(
 ) -> None:
     """Write places to a file that imports again unchanged."""
     filters = {"source": source, "type": place_type, "country": country, "city": city}
-    query = [(name, value) for name, values in filters.items() for value in values or []]
     named = "jsonl" if file and file.suffix.lower() in (".jsonl", ".ndjson") else "csv"
-    content = Client.find().download("/exports/places", fields=[*query, ("format", file_format or named)])
+    content = Client.find().download(
+        "/exports/places", fields=fields_of({**filters, "format": file_format or named})
+    )
     if file:
         file.write_bytes(content)
     else:

@@ -6,6 +6,8 @@ from rich.table import Table
 from typer import Argument, Option, Typer
 
 from .client import Client, segment
+from .import_reports import outcomes
+from .options import chosen
 from .terminal import AsJson, messages, output, plain, print_json
 
 crawl = Typer(help="Fetch the places of cities from outside sources.", no_args_is_help=True)
@@ -59,8 +61,7 @@ def wikivoyage(
 
 def _run(site: str, as_json: bool, **options: Any) -> None:
     client = Client.find()
-    given = {name: value for name, value in options.items() if value is not None}
-    job = client.call("POST", f"/crawls/{site}", json=given)
+    job = client.call("POST", f"/crawls/{site}", json=chosen(options))
     messages.print(f"The crawl goes on if you leave; `roamkin crawl stop {job['id']}` ends it.")
     result = client.follow(job, f"Crawling {site}")
     if as_json:
@@ -68,17 +69,13 @@ def _run(site: str, as_json: bool, **options: Any) -> None:
         return
     for note in result["notes"]:
         messages.print(plain(note))
-    output.print(f"Places: {_counts(result)}.")
+    output.print(f"Places: {outcomes(result)}.")
     if result["skipped"]:
         output.print(f"Unreadable records: {result['skipped']:,}.")
     if "spent" in result:
-        output.print(f"Reviews: {_counts(result['reviews'])}.")
+        output.print(f"Reviews: {outcomes(result['reviews'])}.")
         ending = "." if result["complete"] else "; the budget ran out before the crawl was complete."
         output.print(f"Spent {result['spent']:,} of {result['budget']:,} units{ending}")
-
-
-def _counts(counts: dict[str, int]) -> str:
-    return ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in ("added", "updated", "unchanged"))
 
 
 @crawl.command()

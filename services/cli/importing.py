@@ -2,19 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from rich.table import Table
 from typer import Argument, Exit, Option, Typer
 
 from .client import Client, upload
+from .import_reports import OUTCOMES, print_counts, print_faults, print_reading
 from .options import assignments
-from .terminal import AsJson, messages, output, plain, print_json
+from .terminal import AsJson, plain, print_json
 
 imports = Typer(help="Bring data in.", no_args_is_help=True)
-
-REJECTIONS_SHOWN = 20
-_OUTCOMES = ("added", "updated", "unchanged")
 
 File = Annotated[
     Path, Argument(exists=True, dir_okay=False, help="CSV, TSV, xlsx, JSON or JSON Lines, gzipped or not.")
@@ -111,42 +108,8 @@ def _import(
     if as_json:
         print_json(result)
     else:
-        _print_faults(file.name, result)
-        (_print_reading if dry_run else print_counts)(result)
-    good = result["rows"] - result["rejected_count"] if dry_run else sum(result[name] for name in _OUTCOMES)
+        print_faults(result, lambda row: f"{file.name} line {row['line']}: {row['reason']}")
+        (print_reading if dry_run else print_counts)(result)
+    good = result["rows"] - result["rejected_count"] if dry_run else sum(result[name] for name in OUTCOMES)
     if not good:
         raise Exit(1)
-
-
-def _print_faults(name: str, result: dict[str, Any]) -> None:
-    for note in result.get("notes", []):
-        messages.print(plain(note))
-    for row in result["rejected"][:REJECTIONS_SHOWN]:
-        messages.print(plain(f"{name} line {row['line']}: {row['reason']}"))
-    if result["rejected_count"] > REJECTIONS_SHOWN:
-        messages.print(f"... and {result['rejected_count'] - REJECTIONS_SHOWN:,} more; --json lists them.")
-
-
-def print_counts(result: dict[str, Any]) -> None:
-    counts = [f"{result[outcome]:,} {outcome}" for outcome in _OUTCOMES]
-    counts += [f"{result['removed']:,} removed"] if result["removed"] else []
-    output.print(f"{', '.join(counts)}, {result['rejected_count']:,} rejected.")
-    if "analysis" in result:
-        messages.print(f"They are being analysed; to watch: roamkin jobs follow {result['analysis']}")
-
-
-def _print_reading(result: dict[str, Any]) -> None:
-    """A line for each field: the column that it comes from, and its value in the first rows."""
-    sample = result["sample"][:3]
-    table = Table("Field", "Column", *(f"Row {number + 1}" for number in range(len(sample))), box=None)
-    for field in sample[0] if sample else result["columns"]:
-        values = [_brief(row.get(field)) for row in sample]
-        if any(values) or field in result["columns"]:
-            table.add_row(field, plain(result["columns"].get(field)), *values)
-    output.print(table)
-    output.print(f"{result['rows']:,} rows, {result['rejected_count']:,} rejected. Nothing was written.")
-
-
-def _brief(value: Any) -> str:
-    text = " ".join(plain(", ".join(value) if isinstance(value, dict) else value).split())
-    return text if len(text) <= 60 else f"{text[:59]}…"

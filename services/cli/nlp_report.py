@@ -113,14 +113,9 @@ def _photos(folder: Path, tagged: dict[Path, str]) -> list["Photo"]:
 def _concepts(pixels: Sequence[Any]) -> Iterator[str]:
     import numpy as np
 
-    from ..common.runtime import Runtime
-    from ..profiler.heads import Heads
-    from ..profiler.models import clip_model
-    from ..profiler.profiler import Profiler
+    from .profiler_material import local_profiler
 
-    heads = Heads.load()
-    clip_model(heads.encoder).download()
-    profiler = Profiler(heads, Runtime.best())
+    profiler = local_profiler()
     for start in track(range(0, len(pixels), 8), "Tagging photos", console=messages, transient=True):
         yield from map(", ".join, profiler.score_pictures(np.stack(pixels[start : start + 8]))["concepts"])
 

@@ -8,9 +8,10 @@ from typer import Argument, Exit, Option
 
 from ..common.problems import Invalid
 from .client import Client
-from .importing import REJECTIONS_SHOWN, print_counts
+from .import_reports import OUTCOMES, print_counts, print_faults
 from .models import print_contest
-from .terminal import AsJson, messages, output, plain, print_json
+from .options import fields_of
+from .terminal import AsJson, messages, output, print_json
 
 Pictures = Annotated[
     Path, Argument(exists=True, help="A folder, a zip or tar archive, or a CSV of pictures.")
@@ -42,8 +43,7 @@ def train_pictures(
     if next(packed, None):
         raise Invalid(f"{pictures} is more than one upload can hold, even when shrunk. Train on part of it.")
     options = {"method": method.value, "epochs": epochs, "tuned_blocks": tuned_blocks}
-    fields = {name: str(value) for name, value in options.items() if value is not None}
-    job = client.call("POST", "/profiles/training", fields={**fields, "file": archive})
+    job = client.call("POST", "/profiles/training", fields=[*fields_of(options), ("file", archive)])
     messages.print(f"Job {job['id']} goes on if you leave; `roamkin jobs cancel` stops it.")
     result = client.follow(job, "Training")
     if result.get("refresh"):
@@ -79,14 +79,11 @@ def import_pictures(
     else:
         _print_rejected(total)
         print_counts(total)
-    if not total["added"] + total["updated"] + total["unchanged"]:
+    if not any(total[outcome] for outcome in OUTCOMES):
         raise Exit(1)
 
 
 def _print_rejected(result: dict[str, Any]) -> None:
     from ..profiler.bundles import Rejection
 
-    for fault in result["rejected"][:REJECTIONS_SHOWN]:
-        messages.print(plain(Rejection(**fault)))
-    if result["rejected_count"] > REJECTIONS_SHOWN:
-        messages.print(f"... and {result['rejected_count'] - REJECTIONS_SHOWN:,} more; --json lists them.")
+    print_faults(result, Rejection.model_validate)

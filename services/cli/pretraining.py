@@ -9,7 +9,7 @@ from typer import Argument, BadParameter, Option
 from .client import Client, upload
 from .encoder_folders import name_for_server
 from .models import export_model
-from .options import assignments
+from .options import assignments, fields_of
 from .terminal import AsJson, messages, output, plain, print_json
 
 
@@ -58,10 +58,7 @@ def train_encoder(
         "column": headings.get("text"),
     }
     filters = {"place": place, "type": place_type, "country": country, "city": city, "source": source}
-    form: list[tuple[str, Any]] = [
-        (field, str(value)) for field, value in recipe.items() if value is not None
-    ]
-    form += [(field, value) for field, values in filters.items() for value in values or []]
+    form = fields_of(recipe | filters)
     if corpus:
         form.append(("file", upload(corpus)))
     job = client.call("POST", "/text/encoder/pretraining", fields=form)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from .client import Client
 from .models import print_contest
+from .options import chosen
 from .terminal import AsJson, messages, output, plain, print_json
 
 
@@ -40,11 +41,7 @@ def train_sentiment(
     """Fit a model to your starred reviews. It serves only if it beats the current one."""
     options = {"method": method, "source": source, "limit": limit, "epochs": epochs}
     client = Client.find()
-    job = client.call(
-        "POST",
-        "/text/sentiment/trainings",
-        json={key: value for key, value in options.items() if value is not None},
-    )
+    job = client.call("POST", "/text/sentiment/trainings", json=chosen(options))
     (print_json if as_json else print_contest)(client.follow(job, "Training"))
 
 

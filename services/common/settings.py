@@ -1,15 +1,18 @@
 """Settings, read from `ROAMKIN_*` environment variables."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from .problems import Problem
+
+RESTORED_HEADS = "restored-heads.npz"
 
 
 class Settings(BaseSettings):
@@ -66,6 +69,13 @@ class Settings(BaseSettings):
 
         parse_many(limit)
         return limit
+
+    @model_validator(mode="after")
+    def _restored_heads(self) -> Self:
+        """The heads that came with a restored backup serve unless others are named."""
+        if self.profiler_heads in (None, restored := self.home / RESTORED_HEADS):
+            self.profiler_heads = restored if os.access(restored, os.R_OK) else None
+        return self
 
     def required(self, name: str) -> str:
         value: str | None = getattr(self, name)

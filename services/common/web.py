@@ -21,6 +21,7 @@ from .idempotency import honour_idempotency_keys
 from .logs import begin_request, configure_logs, log, request_id
 from .peers import CALLER_HEADER, REQUEST_ID_HEADER
 from .problems import PROBLEM_JSON, Problem
+from .restores import follow_restores
 from .settings import settings
 from .uploads import InMemoryRequest
 
@@ -85,6 +86,7 @@ def routes(tag: str, only: Role | None = None) -> APIBlueprint:
 def base_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) -> App:
     """An app with request ids, logs, problem documents, size limits and health probes."""
     configure_logs(service)
+    follow_restores()
     app = App(
         f"roamkin.{service}",
         info=Info(title="Roamkin", version=version("roamkin")),

@@ -14,6 +14,7 @@ from .logs import begin_request, configure_logs, log
 from .outages import is_outage
 from .problems import Unavailable
 from .pulse import pulse
+from .restores import follow_restores
 
 
 class _EagerConsumer(Consumer):
@@ -48,6 +49,7 @@ def worker_app(service: str, warm_up: Callable[[], object] | None = None) -> Cel
 
     @signals.celeryd_after_setup.connect(weak=False)
     def prepare(**_: Any) -> None:
+        follow_restores()
         queues.extend(app.amqp.queues.consume_from)
         app.amqp.queues.select_add(pulse.own_queue)
         if warm_up and f"{service}.interactive" in queues:

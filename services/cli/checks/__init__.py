@@ -1,0 +1,1 @@
+"""What `roamkin doctor` looks at. No check changes anything."""
