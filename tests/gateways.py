@@ -1,5 +1,8 @@
 """More gateway processes on a running stack."""
 
+import json
+import signal
+import socket
 import subprocess
 from contextlib import contextmanager
 
@@ -9,14 +12,15 @@ from roamkin.cli.launcher.ports import address, listen
 @contextmanager
 def another_gateway(stack, **settings):
     """Its address. The settings are named as in `Settings`."""
-    environment = stack.child("gateway").environ()
+    environment = stack.environment | json.loads((stack.home / "running.json").read_bytes())
     environment |= {f"ROAMKIN_{name.upper()}": value for name, value in settings.items()}
     with listen() as listener:
-        command = [stack.program, "serve", "gateway", f"--bind=fd://{listener.fileno()}"]
-        with subprocess.Popen(
-            command, env=environment, cwd=stack.folder, pass_fds=[listener.fileno()]
-        ) as server:
-            try:
-                yield address(listener)
-            finally:
-                server.terminate()
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        url, number = address(listener), listener.fileno()
+        command = [stack.program, "serve", "gateway", f"--bind=fd://{number}"]
+        server = subprocess.Popen(command, env=environment, cwd=stack.folder, pass_fds=[number])
+    with server:
+        try:
+            yield url
+        finally:
+            server.send_signal(signal.SIGINT)
