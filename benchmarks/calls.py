@@ -19,7 +19,10 @@ PAYLOADS = {"A sentence": b"a quiet beach", "Seven pictures": os.urandom(7 * 224
 
 
 def with_task(app: Celery) -> Celery:
-    app.task(name="bench.size", ignore_result=app.conf.task_ignore_result)(lambda content: len(content))
+    @app.task(name="bench.size")
+    def size(content: bytes) -> int:
+        return len(content)
+
     return app
 
 
