@@ -87,6 +87,11 @@ def _compare_settings(saved: "Backup") -> None:
     kept, named = settings().home / RESTORED_HEADS, settings().profiler_heads
     if named not in (None, kept) and not (named and named.is_file() and named.read_bytes() == saved.heads):
         messages.print("ROAMKIN_PROFILER_HEADS names other heads than the backup's. Unset it, and restart.")
+    elif saved.heads and named in (None, kept):
+        messages.print(
+            f"Its profiler heads are in {kept}. A worker with another data folder, as in compose, "
+            "needs a copy, named by ROAMKIN_PROFILER_HEADS."
+        )
 
 
 def _await_restart() -> None:

@@ -31,7 +31,7 @@ def examine() -> Iterator[Finding]:
     from sqlalchemy.exc import SQLAlchemyError
 
     from .checks import machine, models, running, stores
-    from .local_system import adopt_launcher_settings
+    from .local_system import adopt_launcher_settings, cause_of
 
     try:
         remote = settings().url and not settings().database_url
@@ -54,7 +54,7 @@ def examine() -> Iterator[Finding]:
         try:
             yield from check() or ()
         except (OSError, ImportError, ValueError, SQLAlchemyError) as error:  # The other checks go on.
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            cause = cause_of(error)
             yield fault(subject, f"It could not be checked: {cause}", "Remove that cause, and try again.")
 
 

@@ -54,13 +54,17 @@ def is_well_formed(url: str) -> bool:
     return bool(re.fullmatch(r"[\w+]+://([^@/?#]*@)?(\[[^]]*\]|[^@:/?#]*)(:\d+)?([/?][^@]*)?", url))
 
 
+def cause_of(error: Exception) -> str:
+    """The first line of what Postgres said, without the statement or the rows that it was given."""
+    return " ".join(str(getattr(error, "orig", error)).strip().partition("\n")[0].split())
+
+
 def reach_database() -> None:
     try:
         check_database()
     except (ArgumentError, ValueError, DBAPIError) as error:
         if isinstance(error, DBAPIError) and is_well_formed(settings().required("database_url")):
-            cause = " ".join(str(error.orig).partition("\n")[0].split())
-            raise Unavailable(f"Postgres cannot be reached: {cause}.") from error
+            raise Unavailable(f"Postgres cannot be reached: {cause_of(error)}.") from error
         raise Problem(
             500,
             "ROAMKIN_DATABASE_URL must look like postgresql://user:password@host/database, "
@@ -84,7 +88,10 @@ def system_database(create: bool) -> Iterator[Engine]:
         else:
             cleanup.enter_context(_own_postgres(settings().home, create))
         cleanup.callback(engine().dispose)
-        yield engine()
+        try:
+            yield engine()
+        except DBAPIError as error:
+            raise Problem(500, f"Postgres refused, or was lost: {cause_of(error)}.") from error
 
 
 @contextmanager

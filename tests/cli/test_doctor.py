@@ -78,7 +78,13 @@ def test_pgvector_versions_are_compared_as_numbers():
 
 
 def queue(name, workers=1, depth=0, running_jobs=0):
-    return {"name": name, "workers": workers, "depth": depth, "running_jobs": running_jobs}
+    return {
+        "name": name,
+        "workers": workers,
+        "depth": depth,
+        "oldest_seconds": 0,
+        "running_jobs": running_jobs,
+    }
 
 
 def test_a_half_started_system_has_each_missing_part_named():

@@ -12,6 +12,7 @@ import tomllib
 from contextlib import contextmanager
 from pathlib import Path
 
+from roamkin.cli.backups.archive import whole_file
 from roamkin.cli.backups.dumping import back_up
 from roamkin.common.database import connect
 
@@ -22,13 +23,13 @@ from ..rows import all_rows
 from ..stack import Stack
 from . import filling
 
-HERE = Path(__file__).parent
+HERE, ROOT = Path(__file__).parent, Path(__file__).parents[2]
 SOURCE = "old"
 
 
 def install(commit, folder):
     """The release's own code, on this environment's libraries."""
-    tree = subprocess.run(["git", "archive", commit], cwd=HERE.parents[1], check=True, stdout=subprocess.PIPE)
+    tree = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, stdout=subprocess.PIPE)
     (folder / "tree").mkdir()
     subprocess.run(["tar", "-x"], cwd=folder / "tree", input=tree.stdout, check=True)
     options = ["-q", "--no-deps", "--no-build-isolation", "--target", folder / "site"]
@@ -94,7 +95,7 @@ def record(stack, terra, release):
         assert not (empty := [name for name, rows in all_rows(database).items() if not rows]), (
             f"Give these tables rows in filling.py: {empty}"
         )
-        with (HERE / f"{release}.zip").open("wb") as file:
+        with whole_file(HERE / f"{release}.zip", replace=False) as file:
             back_up(database, file, release)
     notes = {"client": site.key, "unfinished": job["id"], "answers": answers}
     (HERE / f"{release}.json").write_text(json.dumps(notes, indent=1) + "\n")
@@ -103,6 +104,8 @@ def record(stack, terra, release):
 def main(commit):
     with tempfile.TemporaryDirectory() as name, Terra() as terra:
         release = install(commit, folder := Path(name))
+        if (HERE / f"{release}.zip").exists():
+            sys.exit(f"{release} has its backup already. Commit the new version number first.")
         stack = Stack(
             folder,
             folder / "site/bin/roamkin",

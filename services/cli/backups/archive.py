@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...common.migrations import are_known
 from ...common.problems import Invalid, Problem
+from ...common.settings import settings
 
 FORMAT = 1
 STANDARD_STREAM = Path("-")
@@ -94,7 +95,8 @@ def read_backup(path: Path) -> Iterator[Backup]:
             sys.stdin.buffer if path == STANDARD_STREAM else files.enter_context(path.open("rb"))
         )
         if not file.seekable():
-            pipe, file = file, files.enter_context(tempfile.TemporaryFile())
+            room = settings().home if settings().home.is_dir() else None  # /tmp may be memory.
+            pipe, file = file, files.enter_context(tempfile.TemporaryFile(dir=room))
             shutil.copyfileobj(pipe, file)
         yield _checked(file, "The input" if path == STANDARD_STREAM else str(path))
 

@@ -23,6 +23,7 @@ from ...common.problems import Problem
 from ...common.restores import shut_out_services, stamp_anew
 from ...common.settings import RESTORED_HEADS
 from ...gateway.keys import LAUNCHER_KEY_NAME, KeyRow
+from ..local_system import cause_of
 from .archive import Backup, whole_file
 
 _SKIPPED = (b"\\restrict ", b"\\unrestrict ", b"SET transaction_timeout ")
@@ -48,7 +49,7 @@ def restore(engine: Engine, backup: Backup, home: Path, replace: bool) -> bool:
             with connection.begin():
                 _swap(connection, backup.script)
         except (DBAPIError, psycopg2.Error) as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+            cause = cause_of(error)
             raise Problem(500, f"Postgres did not take the backup ({cause}). Nothing was changed.") from error
         _place_heads(home / RESTORED_HEADS, backup.heads)
     return running

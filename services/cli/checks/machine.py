@@ -15,12 +15,13 @@ from .findings import Finding, fault, ok, warning
 
 FULL_DISK, LOW_DISK = 0.5e9, 5e9
 NEEDED_MEMORY, LOW_MEMORY = 4e9, 0.3e9
-_OF_COMMANDS = ("port", "starter")
+_READ_ELSEWHERE = ("port", "starter", "publish", "main_host", "private_address")
+"""By `roamkin up`, and by compose."""
 
 
 def check_settings() -> Iterator[Finding]:
     """Only names are shown, since a value may be a secret."""
-    known = [name.upper() for name in (*Settings.model_fields, *_OF_COMMANDS)]
+    known = [name.upper() for name in (*Settings.model_fields, *_READ_ELSEWHERE)]
     given = sorted(name.upper() for name, value in os.environ.items() if value)
     names = [name.removeprefix("ROAMKIN_") for name in given if name.startswith("ROAMKIN_")]
     for name in (unknown := [name for name in names if name not in known]):

@@ -14,7 +14,7 @@ from ..client import Client, address_file
 from ..local_system import is_occupied
 from .findings import Finding, fault, ok, warning
 
-LONG_QUEUE = 100
+LONG_QUEUE, LONG_WAIT = 100, 5
 JOBS_READ = 1000
 FAILURES_SHOWN, FAILURES_FOR = 5, timedelta(days=1)
 IDLE_WAIT, LONG_RUN = timedelta(minutes=5), timedelta(hours=12)
@@ -79,7 +79,7 @@ def judge_health(health: dict[str, Any]) -> Iterator[Finding]:
             yield fault(
                 queue["name"], "It has no worker.", f"See {_log(f'{service}-{lane}')}, or run {start}."
             )
-        elif queue["depth"] >= LONG_QUEUE:
+        elif queue["depth"] >= LONG_QUEUE or (lane == "interactive" and queue["oldest_seconds"] > LONG_WAIT):
             yield warning(queue["name"], f"{queue['depth']:,} tasks wait.", f"Add a worker with {start}.")
     if served := [queue for queue in queues if queue["workers"]]:
         yield ok("queues", f"{len(served)} of {len(queues)} have a worker.")
