@@ -9,6 +9,7 @@ from flask import Request
 from flask_openapi import FileStorage
 from pydantic import BeforeValidator
 from werkzeug import datastructures
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from .problems import Problem
 
@@ -31,9 +32,11 @@ class InMemoryRequest(Request):
     def _load_form_data(self) -> None:
         if "form" in self.__dict__:
             return
-        super()._load_form_data()
         if self.mimetype == "application/x-www-form-urlencoded":
+            if self.get_data().count(b"&") >= MAX_FORM_PARTS:
+                raise RequestEntityTooLarge
             self._refuse_rest()
+        super()._load_form_data()
         for _, text in self.form.items(multi=True):
             _check_field(text)
 

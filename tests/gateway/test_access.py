@@ -77,6 +77,8 @@ def test_whatever_is_not_declared_open_is_closed(stack, make_app, who):
     for method, path in closed:
         reply = visitor.send(method, path)
         assert reply.status == 401 or reply.headers["Location"].startswith("/operator/sign-in"), path
+    if user := visitor.export().get("user"):
+        stack.api.finish(stack.api.call("DELETE", f"/users/{user}"))
 
 
 def test_a_key_opens_no_page_and_a_session_no_route(stack, api):
@@ -220,6 +222,8 @@ def test_no_route_reaches_another_sites_user_or_job(api, source):
     assert ours.get("/users/17") == before
     erasure = ours.finish(ours.call("DELETE", "/users/17"))
     assert theirs.refusal("GET", f"/jobs/{erasure['id']}")[0] == 404
+    for name in ("17", f"{source}:17"):
+        theirs.finish(theirs.call("DELETE", f"/users/{name}"))
 
 
 def test_a_traveller_reaches_only_their_own_data(stack, api):

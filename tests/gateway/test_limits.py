@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from roamkin.cli.launcher import web_worker
 from roamkin.common import paging, reviews, stored_files, thumbnails, uploads, web
 from roamkin.common.settings import Settings
 from roamkin.common.tables import records, unpacking
@@ -38,10 +39,11 @@ def amount(text):
 
 def test_the_page_has_the_codes_own_sizes():
     assert {row[0]: amount(row[1]) for row in ROWS if row[1][0].isdigit()} == {
+        "Method, path and query together": web_worker.MAX_REQUEST_LINE,
         "Files in one request": web.MAX_UPLOAD - MB,
         "Any other body": web.MAX_JSON,
         "A page's form without files": bodies.MAX_FORM,
-        "Parts of a multipart form": uploads.MAX_FORM_PARTS,
+        "Parts or fields of a form": uploads.MAX_FORM_PARTS,
         "One part that is not a file": uploads.MAX_FORM_FIELD,
         "JSON nesting": uploads.MAX_JSON_DEPTH,
         "Members of one JSON object": uploads.MAX_JSON_MEMBERS,
@@ -94,6 +96,17 @@ def test_a_field_is_refused_just_past_its_listed_limit(api, route, field, most):
     assert re.search(rf"{field}: \w+ should have at most {size - 1} ", detail)
 
 
+def test_every_list_in_a_json_request_has_a_limit(api):
+    document = api.get("/openapi.json")
+    for methods in document["paths"].values():
+        for operation in methods.values():
+            if body := operation.get("requestBody", {}).get("content", {}).get("application/json"):
+                model = document["components"]["schemas"][body["schema"]["$ref"].rpartition("/")[2]]
+                for name, field in model.get("properties", {}).items():
+                    lists = [kind for kind in field.get("anyOf", [field]) if kind.get("type") == "array"]
+                    assert all("maxItems" in kind for kind in lists), (operation["operationId"], name)
+
+
 def many_pictures(count):
     return {"fields": [("pictures", ("a.jpg", b"x"))] * count}
 
@@ -103,6 +116,8 @@ def nested(depth):
 
 
 PAST = {
+    "address": ("/places?q=" + "x" * 8190, dict, 414, "8,190 bytes"),
+    "headers": ("/places", lambda: {"headers": {"X-Note": "x" * 9000}}, 431, "headers"),
     "depth": ("/recommendations", lambda: {"json": {"text": nested(64)}}, 400, "more than 64 deep"),
     "depth in a form": (
         "/imports/places",
@@ -114,6 +129,7 @@ PAST = {
     "attributes": ("/places", lambda: {"json": {"attributes": {"a": nested(41)}}}, 422, "more than 40 deep"),
     "members": ("/recommendations", lambda: {"json": dict.fromkeys(range(5001))}, 400, "5,000 members"),
     "parts": ("/profiles", lambda: many_pictures(1001), 413, "1,000 parts"),
+    "fields": ("/profiles", lambda: {"fields": [("a", "")] * 1001, "encode_multipart": False}, 413, "1,000"),
     "part": ("/profiles", lambda: {"fields": {"user": "x" * 500_001}}, 413, "500,000 bytes"),
     "text": ("/text/sentiment", lambda: {"json": {"texts": ["x" * 200_001]}}, 422, "200000"),
     "texts": (

@@ -5,6 +5,7 @@ from importlib import import_module
 from gunicorn.app.base import BaseApplication
 
 from ...common.web import THREADS, App
+from .web_worker import MAX_REQUEST_LINE, WebWorker
 
 
 class WebServer(BaseApplication):  # type: ignore[misc]
@@ -19,7 +20,8 @@ class WebServer(BaseApplication):  # type: ignore[misc]
             "threads": THREADS[self._service],
             "graceful_timeout": 2,
             "keepalive": 75,
-            "limit_request_line": 8190,
+            "worker_class": WebWorker,
+            "limit_request_line": MAX_REQUEST_LINE,
             "loglevel": "warning",
             "control_socket_disable": True,
         }

@@ -40,7 +40,7 @@ class Answers(Input):
     q03: Agreement = Field(title="Most of my pictures were my own.")
     q04: Agreement = Field(title="The descriptions of the seven factors were clear to me.")
     q05: Agreement = Field(title="This profile fits my preferences.")
-    q06: Annotated[list[str], AfterValidator(_factor_names)] = Field(
+    q06: Annotated[list[str], Field(max_length=100), AfterValidator(_factor_names)] = Field(
         [], title="Which factors, if any, fit you badly?"
     )
     q07: Factors | None = Field(None, title="Move any sliders until the profile fits you.")
