@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...common.problems import Problem, Unavailable
+from ...common.problems import Problem
 from ...common.settings import settings
 from .findings import Finding, fault, ok, warning
 
@@ -35,7 +35,7 @@ def check_models() -> Iterator[Finding]:
         try:
             for file in model.files:
                 model.path(file)
-        except Unavailable:
+        except Problem:
             detail = f"{model.name} is not in {constants.HF_HUB_CACHE}."
             if constants.HF_HUB_OFFLINE:
                 yield fault(
