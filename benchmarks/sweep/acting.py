@@ -17,6 +17,8 @@ from tests.visitor import Visitor
 
 from .stories import Step
 
+_HEADER = re.compile(r"[\w-]+: ")
+
 
 class Failed(Exception):
     pass
@@ -65,13 +67,14 @@ class Actors:
         return seconds, done.stdout
 
     def _request(self, step: Step, method: str, path: str, *words: str) -> tuple[float, str]:
-        fields = [one for word in words for one in self._fields(word)]
+        headers = dict(word.split(": ", 1) for word in words if _HEADER.match(word))
+        fields = [one for word in words if not _HEADER.match(word) for one in self._fields(word)]
         sender: Api | Visitor = self.client if step.actor == "client" else self.stack.api
-        headers, request = {}, {"json": dict(fields)} if fields else {}
+        request = {"json": dict(fields)} if fields else {}
         if step.actor == "page":
             sender, number = self.browser, next(self.addresses)
             sender.headers["X-Forwarded-For"] = f"198.18.{number // 256 % 256}.{number % 256}"
-            headers = sender.credentials() if method == "POST" else {}
+            headers |= sender.credentials() if method == "POST" else {}
         if method == "GET":
             request = {"fields": fields}
         elif step.actor == "page" or any(isinstance(value, tuple) for _, value in fields):

@@ -7,9 +7,10 @@
     skip "roamkin up" "Why it is not timed here."
 
 `client` and `operator` call the API with a key of that role. `page` is a browser, and `browser` opens a fresh
-one. A field is `name=text`, `name:=JSON` or `name@files`; `=303` is the status expected, where that is not a
-plain success. After `->`, `name=path.in.json` and `name~regex` keep a part of the reply as `$name`.
-Jobs that a step starts are waited for, unless it has `&`, and `job` reports the last one of a kind.
+one. A field is `name=text`, `name:=JSON` or `name@files`, and a header `"Name: value"`. `=303` is the status
+expected, where that is not a plain success. After `->`, `name=path.in.json` and `name~regex` keep a part of
+the reply as `$name`. Jobs that a step starts are waited for, unless it ends in `&`, and `job` reports the
+last one of a kind.
 
 Lines indented under `repeat` run for as long as the time allows, or under `repeat 60` that often, each round
 with another `$place`, `$user` and so on: see `inputs.py`. Other lines run once.

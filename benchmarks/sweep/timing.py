@@ -93,7 +93,7 @@ class Sweep:
             self.last_jobs |= {kind: (seconds, figure.peak) for kind, seconds in jobs.items()}
 
     def _newest_jobs(self) -> list[dict]:
-        return self.stack.api.get("/jobs", limit=8)["items"]
+        return self.stack.api.get("/jobs", limit=40)["items"]
 
     def _wait_for_jobs(self) -> dict[str, float]:
         """The seconds from being asked for to being seen done, of each kind that ends meanwhile."""
