@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -21,14 +21,17 @@ def _record(place: PlaceFields) -> dict[str, Any]:
     return place.model_dump() | {"id": place.id.removeprefix(f"{place.source}:")}
 
 
-def as_json_lines(places: Sequence[PlaceFields]) -> bytes:
-    return "".join(json.dumps(_record(place), ensure_ascii=False) + "\n" for place in places).encode()
+def as_json_lines(places: Iterable[PlaceFields]) -> bytes:
+    file = io.BytesIO()
+    file.writelines(f"{json.dumps(_record(place), ensure_ascii=False)}\n".encode() for place in places)
+    return file.getvalue()
 
 
-def as_csv(places: Sequence[PlaceFields]) -> bytes:
-    """Plain text attributes get columns of their own; the rest go in `attributes`, as JSON."""
-    columns = _attribute_columns(places)
-    file = io.StringIO()
+def as_csv(places: Iterable[PlaceFields], columns: Sequence[str]) -> bytes:
+    """Plain text attributes named in `columns` get their own; the rest go in `attributes`, as JSON."""
+    content = io.BytesIO()
+    # Without the mark, Excel assumes a legacy code page.
+    file = io.TextIOWrapper(content, "utf-8-sig", newline="")
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(as_spreadsheet_text, [*PlaceFields.model_fields, *columns]))
     for place in places:
@@ -39,16 +42,17 @@ def as_csv(places: Sequence[PlaceFields]) -> bytes:
             record["attributes"] = json.dumps(rest)
         cells = (*record.values(), *spread)
         writer.writerow(as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
-    return file.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes a legacy code page.
+    file.flush()
+    return content.getvalue()
 
 
 def _is_plain(value: Any) -> bool:
     return isinstance(value, str) and value != "" and tidy(value) == value
 
 
-def _attribute_columns(places: Sequence[PlaceFields]) -> list[str]:
+def attribute_columns(attributes: Iterable[dict[str, Any]]) -> list[str]:
     taken = {heading_key(name) for name in PlaceFields.model_fields}
-    uses = Counter(name for place in places for name, value in place.attributes.items() if _is_plain(value))
+    uses = Counter(name for given in attributes for name, value in given.items() if _is_plain(value))
     free = [name for name, _ in uses.most_common() if _is_plain(name) and heading_key(name) not in taken]
     return sorted(name for name in free[:ATTRIBUTE_COLUMNS] if "\n" not in name)
 

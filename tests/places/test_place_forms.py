@@ -7,7 +7,7 @@ import json
 import pytest
 from roamkin.common.problems import Invalid
 from roamkin.places.catalogue import PlaceFields
-from roamkin.places.export_files import as_csv, as_json_lines
+from roamkin.places.export_files import as_csv, as_json_lines, attribute_columns
 from roamkin.places.place_rows import ImportOptions, read_places
 
 PAGE = "https://www.tripadvisor.com/{}_Review-g1-d77-Reviews-Somewhere.html"
@@ -164,13 +164,17 @@ AWKWARD = [
 ]
 
 
-@pytest.mark.parametrize("write", [as_csv, as_json_lines])
+def exported(places):
+    return as_csv(places, attribute_columns(place.attributes for place in places))
+
+
+@pytest.mark.parametrize("write", [exported, as_json_lines])
 def test_an_export_reads_back_as_it_was(write):
     assert list(read(write(AWKWARD)).places.values()) == AWKWARD
 
 
 def test_no_exported_text_starts_a_formula():
-    rows = csv.reader(io.StringIO(as_csv(AWKWARD).decode("utf-8-sig")))
+    rows = csv.reader(io.StringIO(exported(AWKWARD).decode("utf-8-sig")))
     assert [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))] == ["-1e-05"]
 
 
@@ -193,7 +197,7 @@ def test_real_files_are_read_whole_and_survive_an_export(data, file, count, kind
     reading = read((data / file).read_bytes())
     places = list(reading.places.values())
     assert (len(places), reading.rejected, places[0].type) == (count, [], kind)
-    assert read(as_csv(places)) == reading
+    assert read(exported(places)) == reading
 
 
 def test_the_published_table_with_its_columns_put_right_matches_the_cleaned_one(data):
