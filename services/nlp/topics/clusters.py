@@ -46,7 +46,8 @@ def find_topics(
     if method != "paper":
         points = _contrasted(points)
     choices = [min(k, len(groups))] if k else _choices(len(groups), int(copies.sum()), method)
-    labels, trials = _best_clustering(points, copies, choices)
+    with threadpool_limits(1, "openmp"):  # Threads add up in the order that they finish.
+        labels, trials = _best_clustering(points, copies, choices)
     sizes = np.bincount(labels, copies)
     clusters = [labels == label for label in np.argsort(-sizes, kind="stable") if sizes[label]]
     centres = np.array([np.average(points[inside], 0, copies[inside]) for inside in clusters])
@@ -118,9 +119,8 @@ def _best_clustering(points: Matrix, copies: Vector, choices: list[int]) -> tupl
     different = len(np.unique(points, axis=0))
     best, trials = np.zeros(len(points), int), list[Trial]()
     for k in sorted({min(k, different) for k in choices} - {1}):
-        with threadpool_limits(1, "openmp"):  # Threads add up in the order that they finish.
-            means = KMeans(k, n_init=4 if len(points) < 500 else 1, random_state=0)
-            labels = means.fit_predict(points, sample_weight=copies)
+        means = KMeans(k, n_init=4 if len(points) < 500 else 1, random_state=0)
+        labels = means.fit_predict(points, sample_weight=copies)
         scorable = 1 < len(set(labels[sample])) < len(sample)
         score = round(silhouette_score(distances, labels[sample], metric="precomputed"), 4) if scorable else 0
         if all(score > trial.silhouette for trial in trials):
