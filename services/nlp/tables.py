@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import REAL, BigInteger, ForeignKey, Identity, Index, SmallInteger
+from sqlalchemy import REAL, BigInteger, ForeignKey, Identity, Index, SmallInteger, literal_column
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -15,6 +15,7 @@ class ReviewRow(Table):
     __tablename__ = "reviews"
     __table_args__ = (
         *(Index(f"reviews_by_{column}", column) for column in ("source", "place", "user")),
+        Index("reviews_by_date", literal_column("COALESCE(date, '0001-01-01'::date)"), "id"),
         {"schema": "nlp"},
     )
 
