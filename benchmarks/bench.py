@@ -12,13 +12,11 @@ import sys
 import tempfile
 import time
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 import psutil
-import urllib3
 from generated import WORLDS, world
-from overhead import bare_server
+from overhead import bare_server, getter
 from stack import database_url
 from sweep import report
 from sweep.copied_reviews import copied_reviews
@@ -44,7 +42,7 @@ def sweep(name: str, parts: list[str], given: argparse.Namespace) -> None:
         home = Path(folder) / "home"
         subprocess.run(["cp", "-a", world(name, given.cache, given.data), home], check=True)
         with running(Path(folder)) as stack, bare_server(database_url(home)) as bare:
-            timer = Sweep(stack, given.data, partial(urllib3.request, "GET", f"{bare}/places/bench:0"))
+            timer = Sweep(stack, given.data, getter(bare, ""))
 
             def run(*among: str) -> None:
                 for part in (part for part in ("setup", *parts) if part in among):

@@ -41,8 +41,9 @@ class Figure:
 
 
 class Sweep:
-    def __init__(self, stack: Stack, data: Path, bare_request: Callable[[], object]) -> None:
-        self.stack, self.bare_request, self.draws = stack, bare_request, Draws(stack.api)
+    def __init__(self, stack: Stack, data: Path, read_bare: Callable[[str], object]) -> None:
+        """`read_bare` asks the baseline's route for a place."""
+        self.stack, self.read_bare, self.draws = stack, read_bare, Draws(stack.api)
         variables = write_files(stack.folder, data, self.draws) | {"data": data, "key": stack.api.key}
         self.actors = Actors(stack, stack.api.client(user_source=self.draws.fixed["people"]), variables)
         self.last_jobs: dict[str, tuple[float, int]] = {}
@@ -85,7 +86,8 @@ class Sweep:
             figure.step, figure.work = f"job {kind}", (int(amount), " ".join(unit))
             figure.seconds.append(seconds)
         else:
-            figure.baseline.append(timed(_BARE_PYTHON if step.actor == "roamkin" else self.bare_request)[0])
+            bare_route = partial(self.read_bare, self.actors.variables["place"])
+            figure.baseline.append(timed(_BARE_PYTHON if step.actor == "roamkin" else bare_route)[0])
             with nullcontext() if figure.seconds else self.peak:
                 figure.seconds.append(self.actors.take(step))
                 jobs = self._wait_for_jobs() if step.waits and step.words[0] != "GET" else {}
