@@ -102,7 +102,7 @@ def _parts(db: Session, options: Training, newest: int) -> dict[str, list[Review
         )
         raise Invalid(
             f"There are too few starred reviews to train on and hold some out: {found}. "
-            "Import more, with different texts; about 30 of each class is the least."
+            "Import more, with different texts; 50 of each class are nearly always enough."
         )
     return parts
 
