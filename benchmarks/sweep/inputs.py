@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from roamkin.common.factors import FACTORS
+from roamkin.nlp.sentiment.scale import class_of
 from tabular import read_rows
 
 from tests.stack import Api
@@ -76,10 +77,10 @@ def _write(path: Path, rows: Iterable[dict[str, Any]]) -> None:
 
 
 def _write_reviews(folder: Path, data: Path) -> list[dict[str, str]]:
-    """Real reviews, as many of each number of stars. Half are of hotel 0."""
+    """Real reviews, as many of each sentiment. Half are of hotel 0."""
     real = list(read_rows(data / "reviews/hotels-test.csv.gz"))
-    by_stars = ([row for row in real if float(row["stars"]) == stars] for stars in range(1, 6))
-    chosen = [row for rows in by_stars for row in rows[: REVIEWS // 5]]
+    classes = ([row for row in real if class_of(float(row["stars"])) == label] for label in range(3))
+    chosen = [row for rows in classes for row in rows[: REVIEWS // 3]]
     reviews = [row | {"place": at % 2 * (at // 2 % HOTELS)} for at, row in enumerate(chosen)]
     hotels = islice(read_rows(data / "reviews/hotels-places.csv"), HOTELS)
     _write(folder / "hotels.csv", (row | {"id": at, "city": "Seattle"} for at, row in enumerate(hotels)))

@@ -80,23 +80,30 @@ def _growth(worlds: Worlds) -> list[list[object]]:
     return sorted(rows, key=lambda row: -row[1]) if len(worlds) > 1 else []
 
 
-def summary(worlds: Worlds) -> list[str]:
-    every = [(world, figure) for world, figures in worlds.items() for figure in figures]
-    faults = [(world, _code(one.step), " ".join(one.fault.split())) for world, one in every if one.fault]
-    untimed = {_code(one.step): one.skipped for _, one in every if one.skipped}
+def _worst(worlds: Worlds, *kinds: str) -> list[list[object]]:
+    """Of the cases that were repeated, each in the world where it is worst."""
     gaps = [
         [row[0], world, *row[1:4]]
         for world, figures in worlds.items()
-        for kind in ("Routes", "Pages", "Commands")
-        for row in _calls(figures, kind)
+        for kind in kinds
+        for row in _calls([figure for figure in figures if len(figure.seconds) > 1], kind)
     ]
     worst = {}
     for row in sorted(gaps, key=lambda row: -row[2]):
         worst.setdefault(row[0], row)
+    return list(worst.values())[:WORST]
+
+
+def summary(worlds: Worlds) -> list[str]:
+    every = [(world, figure) for world, figures in worlds.items() for figure in figures]
+    faults = [(world, _code(one.step), " ".join(one.fault.split())) for world, one in every if one.fault]
+    untimed = {_code(one.step): one.skipped for _, one in every if one.skipped}
+    gap = ("Case", "World", "Ratio", "Median", "p95")
     return [
         _KEY,
         table("## Failed", ("World", "Case", "What happened"), faults),
-        table("## The worst gaps", ("Case", "World", "Ratio", "Median", "p95"), [*worst.values()][:WORST]),
+        table("## The worst gaps: routes and pages", gap, _worst(worlds, "Routes", "Pages")),
+        table("## The worst gaps: commands", gap, _worst(worlds, "Commands")[:5]),
         table("## What grows most with the world", ("Case", "Growth", *worlds), _growth(worlds)[:WORST]),
         table("## Not timed here", ("Case", "Why"), untimed.items()),
     ]

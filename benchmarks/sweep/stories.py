@@ -21,7 +21,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 CASES = Path(__file__).with_name("cases")
-CALLS, JOBS = ("api", "pages", "commands"), ("jobs", "training")
+CALLS, JOBS = ("api", "pages", "commands"), ("jobs", "training", "backup")
 PARTS = (*CALLS, *JOBS)
 
 

@@ -47,7 +47,7 @@ class Sweep:
         variables = write_files(stack.folder, data, self.draws) | {"data": data, "key": stack.api.key}
         self.actors = Actors(stack, stack.api.client(user_source=self.draws.fixed["people"]), variables)
         self.last_jobs: dict[str, tuple[float, int]] = {}
-        self.ended = {job["id"] for job in self._newest_jobs() if job["finished_at"]}
+        self._pass_over_ended_jobs()
         self._wait_for_jobs()
 
     def run(self, stories: list[Story], budget: float) -> Iterator[Figure]:
@@ -75,6 +75,7 @@ class Sweep:
                             self._take(step, figure)
                         except (Failed, KeyError, HTTPError, subprocess.TimeoutExpired) as fault:
                             figure.fault = f"{fault}" if isinstance(fault, Failed) else repr(fault)
+                            self._pass_over_ended_jobs()
         return list(figures.values())
 
     def _take(self, step: Step, figure: Figure) -> None:
@@ -93,6 +94,9 @@ class Sweep:
                 jobs = self._wait_for_jobs() if step.waits and step.words[0] != "GET" else {}
             figure.peak = figure.peak or self.peak.bytes
             self.last_jobs |= {kind: (seconds, figure.peak) for kind, seconds in jobs.items()}
+
+    def _pass_over_ended_jobs(self) -> None:
+        self.ended = {job["id"] for job in self._newest_jobs() if job["finished_at"]}
 
     def _newest_jobs(self) -> list[dict]:
         return self.stack.api.get("/jobs", limit=40)["items"]
