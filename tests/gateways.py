@@ -2,7 +2,6 @@
 
 import json
 import signal
-import socket
 import subprocess
 from contextlib import contextmanager
 
@@ -15,7 +14,6 @@ def another_gateway(stack, **settings):
     environment = stack.environment | json.loads((stack.home / "running.json").read_bytes())
     environment |= {f"ROAMKIN_{name.upper()}": value for name, value in settings.items()}
     with listen() as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         url, number = address(listener), listener.fileno()
         command = [stack.program, "serve", "gateway", f"--bind=fd://{number}"]
         server = subprocess.Popen(command, env=environment, cwd=stack.folder, pass_fds=[number])

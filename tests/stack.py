@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -20,6 +21,11 @@ def eventually(check, patience=90):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.1)
     return outcome
+
+
+def has_torch(pid):
+    with suppress(OSError):
+        return "libtorch" in Path(f"/proc/{pid}/maps").read_text()
 
 
 class Api:
@@ -85,6 +91,7 @@ class Stack:
         self.environment = {
             **inherited,
             "ROAMKIN_HOME": str(self.home),
+            "ROAMKIN_WORKER_IDLE_SECONDS": "3600",  # Loading the models again would only cost time.
             "TMPDIR": str(self.temporary),
             **environment,
         }
@@ -132,7 +139,7 @@ class Stack:
         return psutil.Process(eventually(lambda: self.children().get(name)))
 
     def setting(self, name):
-        return self.child("gateway").environ()[f"ROAMKIN_{name.upper()}"]
+        return json.loads((self.home / "running.json").read_bytes())[f"ROAMKIN_{name.upper()}"]
 
     def ready(self):
         return urllib3.request("GET", f"{self.url}/readyz", retries=False, timeout=30).status == 200

@@ -62,3 +62,4 @@ def work(
 
     processes.tune()
     processes.work(service, lane)
+    processes.start_afresh()

@@ -10,6 +10,7 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from kombu import Queue
@@ -31,10 +32,17 @@ RESTART_ME = 70
 
 class Pulse:
     def __init__(self) -> None:
-        self.id = uuid.uuid4().hex
-        self.own_queue = Queue(f"probes.{self.id}", no_declare=True)
         self._work: list[None] = []
         self._idle_beats, self._busy_beats = IN_DOUBT_AFTER, 0
+
+    @cached_property
+    def id(self) -> str:
+        """Made on first use, since workers may be forks of one process."""
+        return uuid.uuid4().hex
+
+    @cached_property
+    def own_queue(self) -> Queue:
+        return Queue(f"probes.{self.id}", no_declare=True)
 
     def hear(self) -> None:
         """A task has arrived."""

@@ -11,7 +11,7 @@ from roamkin.common.database import connect
 from sqlalchemy import make_url
 from sqlalchemy.exc import OperationalError
 
-from ..stack import Stack, eventually
+from ..stack import Stack, eventually, has_torch
 
 
 def offline():
@@ -44,10 +44,9 @@ def test_a_second_start_in_one_folder_leaves_the_first_alone(stack):
 
 
 def test_a_failed_model_download_gets_one_sentence(tmp_path):
-    empty_cache = {"HF_HUB_CACHE": str(tmp_path / "hub")}
-    assert refusal(Stack(tmp_path), "--port=0", **offline(), **empty_cache).startswith(
-        "Could not download the model"
-    )
+    stores = {f"ROAMKIN_{name}_URL": "never reached" for name in ("DATABASE", "REDIS")}
+    sentence = refusal(Stack(tmp_path), "--port=0", **offline(), **stores, HF_HUB_CACHE=str(tmp_path / "hub"))
+    assert sentence.startswith("Could not download the model")
 
 
 def test_a_failed_server_download_gets_one_sentence(stack, tmp_path):
@@ -94,3 +93,14 @@ def test_other_users_are_kept_out(stack):
     with pytest.raises(redis.AuthenticationError):
         redis.Redis("127.0.0.1", make_url(stack.setting("redis_url")).port).ping()
     assert not any(postgres.password in " ".join(process.cmdline()) for process in stack.processes())
+
+
+def test_the_fork_server_holds_nothing_that_a_fork_would_break(stack):
+    server = stack.child("gateway").parent()
+    assert server.pid != stack.launcher.pid
+    assert (server.num_threads(), server.net_connections(), has_torch(server.pid)) == (1, [], False)
+    with redis.Redis.from_url(stack.setting("redis_url")) as queues:
+        names = [
+            client["name"] for client in queues.client_list() if client["name"].startswith("roamkin-worker/")
+        ]
+    assert len({name.split("/")[1] for name in names}) == len(names) > 1

@@ -1,51 +1,25 @@
 """The built wheel, installed outside the checkout, through crashes and restarts. The tests run in order."""
 
-import shutil
-import subprocess
-import sys
-import sysconfig
-import venv
-from contextlib import suppress
-from pathlib import Path
+from contextlib import closing, suppress
 
 import psutil
+import psycopg2
 import pytest
 from playwright.sync_api import expect
+from psycopg2.extras import wait_select
 
 from ..browser import browser_page, drop
+from ..installs import install
 from ..photos import album, form, only
-from ..stack import Stack, eventually
+from ..stack import Stack, eventually, has_torch
 from .test_launcher import offline
-
-ROOT = Path(__file__).parents[2]
-
-
-def install_wheel(folder):
-    """A new environment with the wheel, which borrows this one's libraries but not its Roamkin."""
-    shutil.copytree(ROOT / "services", folder / "tree/services", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, folder / "tree")
-    subprocess.run(
-        [sys.executable, "-m", "build", "--wheel", "--no-isolation", folder / "tree"],
-        check=True,
-        capture_output=True,
-    )
-    venv.create(folder / "venv", symlinks=True)
-    [wheel] = folder.glob("tree/dist/*.whl")
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--python", folder / "venv", "install", "--no-deps", "-q", wheel],
-        check=True,
-    )
-    [packages] = folder.glob("venv/lib/*/site-packages")
-    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    return folder / "venv/bin/roamkin"
 
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
-    stack = Stack(tmp_path_factory.mktemp("own stack, é"), install_wheel(tmp_path_factory.mktemp("wheel")))
+    stack = Stack(tmp_path_factory.mktemp("own stack, é"), install(tmp_path_factory, ["all"]) / "roamkin")
     try:
-        yield stack.start()
+        yield stack.start(ROAMKIN_WORKER_IDLE_SECONDS="3")
     finally:
         stack.stop()
 
@@ -66,12 +40,29 @@ def test_photos_in_and_places_out_in_a_browser(own):
         expect(page.locator(".place")).to_have_count(12, timeout=30_000)
 
 
-@pytest.mark.parametrize("mark", ["gateway", "nlp-interactive", "postgres", "redis"])
-def test_a_child_that_dies_is_restarted(own, mark):
-    victim = own.child(mark)
-    victim.kill()
-    eventually(lambda: not victim.is_running())
-    eventually(own.ready)
+def test_idle_workers_let_go_of_their_models(own):
+    for name in ("profiler-batch", "nlp-batch"):
+        log = own.home / "logs" / f"{name}.log"
+        eventually(lambda log=log: "give its memory back" in log.read_text())
+    eventually(lambda: own.api.get("/health")["healthy"])
+    eventually(lambda: holding_torch(own) == {"profiler-interactive", "nlp-interactive"})
+    assert "restarting" not in (own.folder / "launcher.log").read_text()
+
+
+def holding_torch(stack):
+    return {name for name, pid in stack.children().items() if has_torch(pid)}
+
+
+def test_everything_comes_back_after_the_fork_server_and_a_busy_postgres_are_killed(own):
+    before = own.children()
+    with closing(psycopg2.connect(own.setting("database_url"), async_=True)) as connection:
+        wait_select(connection)
+        cursor = connection.cursor()
+        cursor.execute("DO $$ BEGIN WHILE clock_timestamp() < now() + '3 min' LOOP END LOOP; END $$")
+        for victim in (own.child("gateway").parent(), own.child("postgres")):
+            victim.kill()
+        eventually(lambda: set(own.children().values()) & set(before.values()) == {before["redis"]})
+        eventually(own.ready)
     assert own.api.post("/recommendations", text="beach")["items"]
     assert own.api.call("POST", "/profiles", fields=form(album()))["factors"]
 

@@ -12,7 +12,7 @@ LOOPBACK = "127.0.0.1"
 def listen(port: int = 0) -> socket.socket:
     """The launcher holds each service's socket, so the port stays ours while the service restarts."""
     try:
-        return socket.create_server((LOOPBACK, port), backlog=1024)
+        listener = socket.create_server((LOOPBACK, port), backlog=1024)
     except OSError as error:
         cause = (
             "is in use"
@@ -20,6 +20,9 @@ def listen(port: int = 0) -> socket.socket:
             else f"cannot be opened ({os.strerror(error.errno or 0)})"
         )
         raise Problem(409, f"Port {port} {cause}; choose another with --port.") from None
+    # Connections inherit this, and those that arrive before gunicorn has set it would lose 40 ms a reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:

@@ -3,13 +3,14 @@
 import logging
 
 from sqlalchemy import select
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from ...common.database import engine, transaction
 from ...common.jobs import UNFINISHED, Job, JobRow, start_job
-from ...common.problems import Problem, Unavailable
+from ...common.problems import Problem
 from ...common.settings import settings
 from ..client import Client, address_file
+from ..local_system import cause_of, reach_database
 from ..terminal import messages
 from .home import write_json
 
@@ -34,17 +35,11 @@ def download_models(*services: str) -> None:
 def migrate_database() -> None:
     from ...common.migrations import migrate
 
+    reach_database()
     try:
         migrate(engine())
-    except (ArgumentError, ValueError):
-        raise Problem(
-            500, "ROAMKIN_DATABASE_URL must look like postgresql://user:password@host/database."
-        ) from None
     except DBAPIError as error:
-        cause = " ".join(str(error.orig).splitlines()[0].split())
-        if isinstance(error, OperationalError):
-            raise Unavailable(f"Postgres cannot be reached: {cause}.") from error
-        raise Problem(500, f"Postgres refused to set up the database: {cause}.") from error
+        raise Problem(500, f"Postgres refused to set up the database: {cause_of(error)}.") from error
 
 
 def choose_encoder() -> None:

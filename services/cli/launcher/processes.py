@@ -2,12 +2,15 @@
 
 import os
 import resource
+import socket
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from ...common.broker import WORKERS, Lane
 from ...common.problems import Invalid
+
+if TYPE_CHECKING:
+    from ...common.broker import Lane
 
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
@@ -18,7 +21,7 @@ TUNING = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
 """Variables that libraries read once, as they load. The operator's own values go first."""
-NICENESS: dict[Lane, int] = {"interactive": 0, "batch": 15, "training": 19}
+NICENESS = {"interactive": 0, "batch": 15, "training": 19}
 
 
 def forbid_core_dumps() -> None:
@@ -36,25 +39,31 @@ def tune() -> None:
     forbid_core_dumps()
 
 
-def serve(service: str, bind: str) -> None:
+def serve(service: str, bind: str | socket.socket) -> None:
     from .web_server import WebServer
 
+    if isinstance(bind, socket.socket):
+        bind = f"fd://{bind.detach()}"
     WebServer(service, bind).run()
 
 
-def work(service: str, lane: Lane) -> None:
+def work(service: str, lane: "Lane") -> None:
+    """Returns only when the worker wants to be started afresh."""
+    from ...common.broker import WORKERS
     from .preparation import download_models
+    from .resting import Rest
 
     if (service, lane) not in WORKERS:
         lanes = ", ".join(lane for owner, lane in WORKERS if owner == service) or "none"
         raise Invalid(f"The {service} service has no {lane} lane; it has {lanes}.")
-    os.nice(NICENESS[lane])
+    os.nice(max(NICENESS[lane] - os.nice(0), 0))
     if lane != "interactive":
         # A long spin would take the cores from the work that goes first, and none at all costs a third.
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     download_models(service)
     # Neither pool forks, which torch's threads and CUDA do not survive. Threads let requests share a batch.
     sharing = (service, lane) == ("profiler", "interactive")
+    rest = Rest(may_stop=lane != "interactive")
     worker = import_module(f"roamkin.{service}.tasks").app.Worker(
         hostname=f"{service}.{lane}@{os.uname().nodename}",
         queues=[f"{service}.{lane}"],
@@ -66,4 +75,5 @@ def work(service: str, lane: Lane) -> None:
         without_heartbeat=True,
     )
     worker.start()
-    sys.exit(worker.exitcode)
+    if not rest.stopped_the_worker:
+        sys.exit(worker.exitcode)

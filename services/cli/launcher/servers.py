@@ -5,7 +5,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+
+import psutil
 
 from ...common.problems import Problem, Unavailable
 from ..terminal import messages
@@ -44,7 +48,7 @@ def _run(command: list[str | Path], log: Path, given: str = "") -> bool:
     return done.returncode == 0
 
 
-def _as_postgres_user() -> list[str]:
+def as_postgres_user() -> list[str]:
     """Postgres refuses to run as root, and no other user can enter root's folders.
 
     So it runs as nobody and keeps one of root's powers: passing file permissions. The data folder can
@@ -60,7 +64,7 @@ def _as_postgres_user() -> list[str]:
     return ["setpriv", *identity, "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
 
 
-def _create_cluster(folder: Path, data: Path, password: str, log: Path) -> None:
+def create_cluster(folder: Path, data: Path, password: str, log: Path) -> None:
     draft = data.with_name("draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(parents=True)
@@ -73,9 +77,17 @@ def _create_cluster(folder: Path, data: Path, password: str, log: Path) -> None:
         "--encoding=UTF8",
         "--locale=C",
     ]
-    if not _run([*_as_postgres_user(), folder / "initdb", *options, "--pgdata", draft], log, password):
+    if not _run([*as_postgres_user(), folder / "initdb", *options, "--pgdata", draft], log, password):
         raise Problem(500, f"Postgres could not create its files; the cause is in {log}.")
     draft.rename(data)
+
+
+def _end_backends(data: Path) -> None:
+    """Those of a killed Postgres go on with their queries, and no new one can start while they do."""
+    for process in psutil.process_iter(["name"]):
+        with suppress(psutil.Error):
+            if process.info["name"] == "postgres" and Path(process.cwd()) == data:
+                process.kill()
 
 
 def start_postgres(home: Path, supervisor: Supervisor) -> str:
@@ -86,7 +98,7 @@ def start_postgres(home: Path, supervisor: Supervisor) -> str:
         free_port(),
     )
     if not data.exists():
-        _create_cluster(folder, data, password, supervisor.log("postgres"))
+        create_cluster(folder, data, password, supervisor.log("postgres"))
     options = {
         "listen_addresses": LOOPBACK,
         "port": port,
@@ -97,8 +109,10 @@ def start_postgres(home: Path, supervisor: Supervisor) -> str:
         "jit": "off",
     }
     flags = [f"--{name}={value}" for name, value in options.items()]
-    command: list[str | Path] = [*_as_postgres_user(), folder / "postgres", "-D", data, *flags]
-    supervisor.start(Child("postgres", command, stop_signal=signal.SIGINT, grace=30))
+    command: list[str | Path] = [*as_postgres_user(), folder / "postgres", "-D", data, *flags]
+    supervisor.start(
+        Child("postgres", command, partial(_end_backends, data), stop_signal=signal.SIGINT, grace=30)
+    )
     return f"postgresql://roamkin:{password}@{LOOPBACK}:{port}/postgres"
 
 

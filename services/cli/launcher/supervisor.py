@@ -6,15 +6,16 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
 from ...common.problems import Problem, Unavailable
 from ..terminal import messages
+from .forking import Fork
 from .home import write_json
 
 MAX_LOG_BYTES = 20 * 2**20
@@ -25,14 +26,16 @@ STEADY_SECONDS = 20
 @dataclass
 class Child:
     name: str
-    command: Sequence[str | Path]
-    environment: Mapping[str, str] = field(default_factory=dict)
-    sockets: Sequence[int] = ()
+    run: Sequence[str | Path] | Callable[[], object]
+    """A command, or a function to run in a fork."""
+    clear_up: Callable[[], object] = lambda: None
+    """Before each start, for what a killed run may have left."""
     stop_signal: int = signal.SIGTERM
     grace: float = 3
     """Seconds that it gets to stop. The longer, the later it is asked to."""
 
-    process: subprocess.Popen[bytes] | None = None
+    process: subprocess.Popen[bytes] | Fork | None = None
+    created: float = 0
     started: float = 0
     early_deaths: int = 0
 
@@ -52,20 +55,12 @@ class Supervisor:
         self._spawn(child)
 
     def _spawn(self, child: Child) -> None:
-        with self.log(child.name).open("ab") as log:
-            child.process = subprocess.Popen(
-                child.command,
-                cwd=self.log(child.name).parent,  # Holds nothing that Python could import.
-                env={**os.environ, **child.environment},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                pass_fds=child.sockets,
-                # Ctrl-C reaches only the launcher, which stops things in order. In sessions of their own,
-                # Linux's autogroups would give each child an equal share of the cores, whatever its niceness.
-                process_group=0,
-            )
+        child.clear_up()
+        log = self.log(child.name)
+        child.process = Fork(child.name, child.run, log) if callable(child.run) else _execute(child.run, log)
         child.started = time.monotonic()
+        with suppress(psutil.NoSuchProcess):
+            child.created = psutil.Process(child.process.pid).create_time()
         write_json(self._register, self._running())
 
     def _running(self) -> list[dict[str, str | float]]:
@@ -73,25 +68,27 @@ class Supervisor:
             {
                 "name": child.name,
                 "pid": child.process.pid,
-                "created": psutil.Process(child.process.pid).create_time(),
+                "created": child.created,
                 "signal": child.stop_signal,
                 "grace": child.grace,
             }
             for child in self._children
-            if child.process and child.process.returncode is None
+            if child.process
         ]
 
     def tend(self) -> None:
         """Restart the dead, more slowly if they keep dying, and keep logs from growing without end."""
         for child in self._children:
             age = time.monotonic() - child.started
-            if child.process and child.process.poll() is not None:
+            if child.process and (status := child.process.poll()) is not None:
                 _kill_group(child.process.pid)
-                messages.print(f"{child.name} stopped (status {child.process.returncode}); restarting it.")
+                if status:
+                    messages.print(f"{child.name} stopped (status {status}); restarting it.")
                 child.process = None
                 child.early_deaths = child.early_deaths + 1 if age < STEADY_SECONDS else 0
-            if not child.process and age >= min(child.early_deaths**2 / 2, 10):
-                self._spawn(child)
+            if not child.process and age >= min(child.early_deaths**2 / 2, 5):
+                with suppress(EOFError, ConnectionError):  # The fork server died; the next try restarts it.
+                    self._spawn(child)
             log = self.log(child.name)
             if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
                 shutil.copyfile(log, log.with_suffix(".log.1"))
@@ -113,7 +110,7 @@ class Supervisor:
                     raise Problem(
                         500, f"{child.name} does not start; the cause is in {self.log(child.name)}."
                     )
-            time.sleep(0.1)
+            time.sleep(0.05)
 
     def stop(self) -> None:
         """Stop every registered child, including those left by a launcher that was killed."""
@@ -132,6 +129,15 @@ class Supervisor:
                 _kill_group(process.pid)
             psutil.wait_procs(asked, 2)
         self._register.unlink(missing_ok=True)
+
+
+def _execute(command: Sequence[str | Path], log: Path) -> subprocess.Popen[bytes]:
+    with log.open("ab") as output:
+        # Ctrl-C reaches only the launcher, which stops things in order. In sessions of their own,
+        # Linux's autogroups would give each child an equal share of the cores, whatever its niceness.
+        return subprocess.Popen(
+            command, cwd=log.parent, stdin=subprocess.DEVNULL, stdout=output, stderr=output, process_group=0
+        )
 
 
 def _kill_group(leader: int) -> None:

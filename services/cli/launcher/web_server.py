@@ -1,5 +1,6 @@
 """gunicorn, set up for one service."""
 
+import gc
 from importlib import import_module
 
 from gunicorn.app.base import BaseApplication
@@ -30,4 +31,5 @@ class WebServer(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> App:
         app: App = import_module(f"roamkin.{self._service}.app").create_app()
+        gc.freeze()  # Or each full collection would walk all that was imported, and hold a request up.
         return app
