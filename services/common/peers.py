@@ -12,6 +12,7 @@ from urllib3.util import wait_for_read
 from .callers import Caller
 from .logs import request_id
 from .problems import Unavailable
+from .replicas import Spreading
 from .settings import settings
 
 CALLER_HEADER = "X-Roamkin-Caller"
@@ -25,7 +26,7 @@ def _pool(service: str) -> urllib3.HTTPConnectionPool:
     url = settings().required(f"{service}_url")
     pool = urllib3.connection_from_url(url, maxsize=32, retries=False)
 
-    class Watchful(pool.ConnectionCls):  # type: ignore[name-defined,misc]
+    class Watchful(Spreading, pool.ConnectionCls):  # type: ignore[name-defined,misc]
         """Slow work may take minutes, but a service that has frozen must not hold its callers as long."""
 
         def getresponse(self) -> Any:
