@@ -7,6 +7,7 @@ import argparse
 import json
 import os
 import platform
+import re
 import subprocess
 import sys
 import tempfile
@@ -48,7 +49,9 @@ def sweep(name: str, parts: list[str], given: argparse.Namespace) -> None:
                 for part in (part for part in ("setup", *parts) if part in among):
                     print(f"{name}: {part}", file=sys.stderr)
                     stories = [
-                        one for one in read_stories(part) if part == "setup" or given.story in one.title
+                        one
+                        for one in read_stories(part)
+                        if part == "setup" or re.search(given.story, one.title)
                     ]
                     figures = [asdict(figure) for figure in timer.run(stories, given.seconds)]
                     (given.out / f"{name}.{part}.json").write_text(json.dumps(figures))
@@ -95,7 +98,7 @@ def main() -> None:
     usual = [part for part in (*PARTS, *SCRIPTS) if part != "soak"]
     parser.add_argument("--parts", nargs="*", choices=[*PARTS, *SCRIPTS], default=usual, help="All but soak")
     parser.add_argument("--worlds", nargs="+", choices=WORLDS, default=WORLDS)
-    parser.add_argument("--story", default="", help="Only the stories with this in their title")
+    parser.add_argument("--story", default="", help="Only the stories whose titles match this regex")
     parser.add_argument("--seconds", type=float, default=50, help="For a part's repeats, on each world")
     parser.add_argument("--out", type=Path, default=Path("build/bench"))
     parser.add_argument("--cache", type=Path, default=Path("build/worlds"), help="Where the worlds are kept")
