@@ -1,10 +1,12 @@
-"""Where, and in what precision, a neural model runs."""
+"""Where, in what precision and in what batches a neural model runs."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
+from functools import cache, partial
+from threading import Barrier
+from typing import Self, TypeVar
 
-import numpy as np
 import torch
 from torch.nn.functional import normalize
 
@@ -12,11 +14,18 @@ from .arrays import Matrix
 from .logs import log
 from .settings import settings
 
+Result = TypeVar("Result")
+_MOST_STREAMS = 4
+_FEWEST_TOKENS = 128
+"""A smaller batch spends its time fetching the weights."""
+
 
 @dataclass(frozen=True)
 class Runtime:
     device: torch.device
     dtype: torch.dtype
+    int8: bool = False
+    """Whether a model that has been fitted for it may run in bytes."""
 
     @classmethod
     def best(cls) -> Self:
@@ -24,48 +33,78 @@ class Runtime:
         reduced = settings().precision == "auto"
         if settings().device == "auto" and torch.cuda.is_available():
             return cls(torch.device("cuda"), torch.float16 if reduced else torch.float32)
-        # Without these instructions torch emulates bf16, which is slower than fp32.
+        # Without these instructions bf16 is emulated, which is slower than fp32, and sums of bytes overflow.
         features = torch.cpu.get_capabilities()
-        native = features.get("avx512_bf16") or features.get("amx_bf16")
-        return cls(torch.device("cpu"), torch.bfloat16 if reduced and native else torch.float32)
+        bf16 = reduced and (features.get("avx512_bf16") or features.get("amx_bf16"))
+        int8 = reduced and (features.get("avx512_vnni") or features.get("avx_vnni"))
+        return cls(
+            torch.device("cpu"), torch.bfloat16 if bf16 else torch.float32, bool(int8) and has_onednn()
+        )
 
     def __str__(self) -> str:
-        return f"{self.device.type} {str(self.dtype).removeprefix('torch.')}"
+        return f"{self.device.type} {str(self.dtype).removeprefix('torch.')}{' and int8' * self.int8}"
 
-    @torch.inference_mode()
-    def encode_tokens(
-        self, texts: Sequence[Sequence[int]], forward: Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
-    ) -> Matrix:
-        """Unit vectors from `forward(ids, lengths)`, batching texts of like length to spare padding."""
-        budget = 32768 if self.device.type == "cuda" else 1536
-        order = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
-        vectors = []
-        start = 0
-        while start < len(order):
-            # Few distinct shapes, since the CPU back end compiles and keeps a kernel for each.
-            width = -(-len(texts[order[start]]) // 4) * 4
-            batch = [texts[index] for index in order[start : start + max(budget // width, 1)]]
-            ids = torch.tensor([[*text, *[0] * (width - len(text))] for text in batch], device=self.device)
-            lengths = torch.tensor([len(text) for text in batch], device=self.device)
-            vectors.append(unit_rows(forward(ids, lengths)))
-            start += len(batch)
-        return np.concatenate(vectors)[np.argsort(order)]
+    @property
+    def streams(self) -> int:
+        """How many batches run at once."""
+        cores = torch.get_num_threads() if self.device.type == "cpu" else 1
+        return max(count for count in range(1, _MOST_STREAMS + 1) if cores % count == 0)
+
+    def batches(self, tokens: Sequence[int], shared: bool = True) -> list[slice]:
+        """Runs of items whose tokens together keep the device busy and fit its cache.
+
+        When streams share them, the last ones are smaller, so that all end together.
+        """
+        most, streams = 32768 if self.device.type == "cuda" else 1024, self.streams if shared else 1
+        cuts, total, left = [0], 0, sum(tokens)
+        for end, size in enumerate(tokens, 1):
+            total += size
+            budget = most if streams == 1 else min(max(left // (2 * streams), _FEWEST_TOKENS), most)
+            if total >= budget or end == len(tokens):
+                cuts.append(end)
+                total, left = 0, left - total
+        return list(map(slice, cuts, cuts[1:]))
+
+    def run(self, work: Callable[[slice], Result], batches: Sequence[slice]) -> list[Result]:
+        """The results of inference on each batch, in order. One that a GPU has no room for is halved."""
+        spread = _streams(self.streams).map if min(len(batches), self.streams) > 1 else map
+        return [result for results in spread(partial(_within_memory, work), batches) for result in results]
 
 
-def within_memory(rows: torch.Tensor, size: int, encode: Callable[[torch.Tensor], Matrix]) -> Matrix:
-    """`encode` in batches of `size` rows, which is halved whenever a GPU runs out of memory."""
-    done, start, size = [], 0, min(size, len(rows))
-    while start < len(rows):
-        batch = rows[start : start + size]
-        try:
-            done.append(encode(batch))
-            start += len(batch)
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
-                raise
-            size = (len(batch) + 1) // 2
-            log.warning("out of memory; halving the batch", size=size)
-    return np.concatenate(done)
+@cache
+def has_onednn() -> bool:
+    """Whether its x86 kernels can be called directly. On AMD's cores they are twice as fast as MKL's."""
+    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+@cache
+def _streams(count: int) -> ThreadPoolExecutor:
+    """Threads with cores of their own. Cores that share a batch wait for each other after every operation."""
+    cores, started = torch.get_num_threads(), Barrier(count)
+
+    def take_share(_: int) -> None:
+        torch.get_num_threads()  # A thread's first use of torch would undo the next line.
+        torch.set_num_threads(cores // count)
+        started.wait()
+
+    pool = ThreadPoolExecutor(count, "stream")
+    list(pool.map(take_share, range(count)))
+    torch.set_num_threads(cores)  # The last number set is what later threads start with.
+    return pool
+
+
+@torch.inference_mode()
+def _within_memory(work: Callable[[slice], Result], batch: slice) -> list[Result]:
+    try:
+        return [work(batch)]
+    except torch.OutOfMemoryError:
+        if batch.stop - batch.start == 1:
+            raise
+    # Outside the handler, whose traceback holds the failed batch's tensors.
+    middle = (batch.start + batch.stop + 1) // 2
+    log.warning("out of memory; halving the batch", size=middle - batch.start)
+    halves = slice(batch.start, middle), slice(middle, batch.stop)
+    return [result for half in halves for result in _within_memory(work, half)]
 
 
 def unit_rows(vectors: torch.Tensor) -> Matrix:

@@ -3,83 +3,108 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
+import numpy as np
 import torch
-from open_clip import CLIP
-from open_clip.modified_resnet import ModifiedResNet
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
+from torch import Tensor, nn
 
 from ..common.arrays import Matrix
 from ..common.hub import HubModel
-from ..common.runtime import Runtime, unit_rows, within_memory
-from .fused_resnet import fuse_resnet
+from ..common.runtime import Runtime, unit_rows
+from .fused_resnet import AttentionPool, fused_trunk
+from .int8_resnet import in_bytes, load_roundings
+from .models import DEFAULT_ENCODER
 from .pictures import Pixels
+from .text_tower import TextTower
 
 
 class ClipEncoder:
-    """Each tower is prepared on first use; until then its weights are only mapped from disk."""
+    """Each tower is prepared on first use."""
 
     def __init__(self, source: HubModel, runtime: Runtime) -> None:
         self.runtime = runtime
         self._source = source
-        self._config = json.loads(source.path("open_clip_config.json").read_bytes())
+        config = json.loads(source.path("open_clip_config.json").read_bytes())
+        self._config, self._preparation = config["model_cfg"], config["preprocess_cfg"]
 
-    def _clip(self) -> Any:
-        with torch.device("meta"):
-            clip = CLIP(**self._config["model_cfg"])
-        clip.load_state_dict(load_file(self._source.path("open_clip_model.safetensors")), assign=True)
-        return clip.eval().requires_grad_(False)
+    def _weights(self, prefix: str = "") -> dict[str, Tensor]:
+        """Mapped anew each time. What was read from a mapping leaves memory only with its last tensor."""
+        stored = load_file(self._source.path("open_clip_model.safetensors"))
+        return {name.removeprefix(prefix): value for name, value in stored.items() if name.startswith(prefix)}
 
-    @cached_property
-    def _picture_tower(self) -> torch.nn.Module:
-        tower, dtype = self._clip().visual, self.runtime.dtype
-        tower = fuse_resnet(tower, dtype) if isinstance(tower, ModifiedResNet) else tower.to(dtype)
-        moved: torch.nn.Module = tower.to(self.runtime.device)
-        return moved
+    def exact_trunk(self) -> nn.Sequential:
+        """A ResNet's convolutions, in fp32."""
+        return fused_trunk(self._weights("visual."), self._config["vision_cfg"]["layers"])
 
     @cached_property
-    def _text_tower(self) -> Any:
-        clip = self._clip()
-        del clip.visual, clip.attn_mask
-        return clip.to(self.runtime.device, self.runtime.dtype)
+    def _picture_tower(self) -> nn.Module:
+        device, dtype = self.runtime.device, self.runtime.dtype
+        if not isinstance(self._config["vision_cfg"]["layers"], list):
+            return _VisionTransformer(self._config, self._weights(), self.runtime)
+        trunk = self.exact_trunk()
+        if self.runtime.int8 and self._source.name == DEFAULT_ENCODER:
+            trunk = in_bytes(trunk, load_roundings(), dtype)
+        else:
+            trunk.to(device, dtype)
+        # The pool stays in fp32, since rounding would matter most there.
+        return nn.Sequential(trunk, AttentionPool(self._weights("visual.attnpool."), device))
+
+    @cached_property
+    def _text_tower(self) -> TextTower:
+        return TextTower(self._weights(), self._weights(), self._config, self.runtime)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
         tokenizer: Tokenizer = Tokenizer.from_file(str(self._source.path("tokenizer.json")))
-        tokenizer.enable_truncation(self._config["model_cfg"]["text_cfg"]["context_length"])
+        tokenizer.enable_truncation(self._config["text_cfg"]["context_length"])
         return tokenizer
 
     def whole_words(self) -> list[str]:
         """The words and word endings that have a token of their own."""
         return [token.removesuffix("</w>") for token in self._tokenizer.get_vocab() if token.endswith("</w>")]
 
-    def pictures(self, pixels: Pixels) -> Matrix:
-        tower, device = self._picture_tower, self.runtime.device
+    def standardised(self, pixels: Pixels) -> Tensor:
+        """As the picture tower reads them."""
+        # Whole rows, since torch is slow to spread three numbers over a picture.
         mean, spread = (
-            255 * torch.tensor(self._config["preprocess_cfg"][key], device=device) for key in ("mean", "std")
+            255 * torch.tensor(self._preparation[key], device=self.runtime.device).repeat(pixels.shape[2], 1)
+            for key in ("mean", "std")
         )
+        return torch.tensor(pixels).to(mean.device).float().sub_(mean).div_(spread).permute(0, 3, 1, 2)
 
-        @torch.inference_mode()
-        def encode(batch: torch.Tensor) -> Matrix:
-            standard = batch.to(device).float().sub_(mean).div_(spread).to(self.runtime.dtype)
-            return unit_rows(tower(standard.permute(0, 3, 1, 2)))
-
-        # On a CPU, larger batches fall out of its cache and run slower.
-        return within_memory(torch.tensor(pixels), 8 if device.type == "cpu" else 64, encode)
+    def pictures(self, pixels: Pixels) -> Matrix:
+        tower = self._picture_tower
+        size = 8 if self.runtime.device.type == "cpu" else 64  # On a CPU, more fall out of its cache.
+        starts = range(0, len(pixels), size)
+        batches = [slice(start, min(start + size, len(pixels))) for start in starts]
+        return np.concatenate(
+            self.runtime.run(lambda batch: unit_rows(tower(self.standardised(pixels[batch]))), batches)
+        )
 
     def texts(self, texts: Sequence[str]) -> Matrix:
         tower = self._text_tower
-
-        def forward(ids: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-            # open_clip pads every text to 77 tokens. Attention is causal, so padding changes nothing.
-            ids = ids[:, : len(tower.positional_embedding)]
-            x = tower.token_embedding(ids) + tower.positional_embedding[: ids.shape[1]]
-            causal = x.new_full((ids.shape[1], ids.shape[1]), -torch.inf).triu(1)
-            last = tower.transformer(x, attn_mask=causal)[torch.arange(len(ids)), lengths - 1]
-            vectors: torch.Tensor = tower.ln_final(last) @ tower.text_projection
-            return vectors
-
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
-        return self.runtime.encode_tokens(tokens, forward)
+        order = np.argsort([-len(text) for text in tokens], kind="stable")  # Equal lengths attend together.
+        tokens = [tokens[at] for at in order]
+        batches = self.runtime.batches([len(text) for text in tokens])
+        vectors = self.runtime.run(lambda batch: unit_rows(tower(tokens[batch])), batches)
+        return np.concatenate(vectors)[np.argsort(order)]
+
+
+class _VisionTransformer(nn.Module):
+    """Through open_clip's own code, which takes seconds to import."""
+
+    def __init__(self, config: dict[str, object], weights: dict[str, Tensor], runtime: Runtime) -> None:
+        from open_clip import CLIP
+
+        super().__init__()
+        with torch.device("meta"):
+            clip = CLIP(**config)
+        clip.load_state_dict(weights, assign=True)
+        self._tower, self._dtype = clip.visual.eval().to(runtime.device, runtime.dtype), runtime.dtype
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        vectors: Tensor = self._tower(pictures.to(self._dtype))
+        return vectors

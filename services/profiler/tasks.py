@@ -9,6 +9,7 @@ from ..common.arrays import Encoded
 from ..common.database import transaction
 from ..common.job_runner import serve_jobs
 from ..common.logs import log
+from ..common.memory import release_memory
 from ..common.workers import worker_app
 from .batching import ModelThread
 from .corrections import jobs as correction_jobs
@@ -25,11 +26,12 @@ model_thread = ModelThread(lambda pixels: profiler().score_pictures(pixels))
 @cache
 def warm_up() -> None:
     model_thread.run(_load)
+    release_memory()
 
 
 def _load() -> None:
     loaded = profiler()
-    loaded.score_pictures(np.zeros((3, SIDE, SIDE, 3), np.uint8))
+    loaded.score_pictures(np.zeros((7, SIDE, SIDE, 3), np.uint8))
     bridge = loaded.heads.bridge
     loaded.score_texts(
         ["a first text is slow", "un premier texte est lent"],

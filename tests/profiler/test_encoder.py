@@ -71,6 +71,7 @@ def test_running_out_of_memory_halves_the_batch(exact, pixels, monkeypatch):
             raise torch.OutOfMemoryError
         return tower(batch)
 
+    monkeypatch.setattr(Runtime, "streams", 1)  # As on a GPU.
     monkeypatch.setattr(exact.encoder, "_picture_tower", cramped)
     room = 2
     assert exact.encoder.pictures(pixels) == pytest.approx(expected, abs=1e-4)

@@ -7,14 +7,13 @@ import torch
 
 from ...common.arrays import Matrix, unit
 from ...common.runtime import Runtime
-from .backbone import Backbone, batches
+from .backbone import Backbone
 
 
 class Encoder:
     def __init__(self, backbone: Backbone, runtime: Runtime) -> None:
         self.backbone, self.runtime = backbone.for_serving(runtime), runtime
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[str], whole: bool = True) -> Matrix:
         """A long text is read a window at a time; without `whole`, only its opening is."""
         distinct = {text: at for at, text in enumerate(dict.fromkeys(texts))}
@@ -24,11 +23,14 @@ class Encoder:
             for at, tokens in enumerate(self.backbone.tokens(list(distinct)))
             for start in range(0, max(len(tokens), 1) if whole else 1, room)
         ]
-        windows.sort(key=lambda window: len(window[0]))
+        windows.sort(key=lambda window: -len(window[0]))  # Equal lengths attend together.
         sizes = [len(tokens) for tokens, _ in windows]
-        sums = np.zeros((len(distinct), self.backbone.width), np.float32)
-        for batch in batches(sizes, self.runtime):
+
+        def summed(batch: slice) -> Matrix:
             states = self.backbone([tokens for tokens, _ in windows[batch]]).split(sizes[batch])
-            totals = torch.stack([rows.sum(0) for rows in states]).cpu().numpy()
-            np.add.at(sums, [at for _, at in windows[batch]], totals)
+            return torch.stack([rows.sum(0) for rows in states]).cpu().numpy()
+
+        sums = np.zeros((len(distinct), self.backbone.width), np.float32)
+        if totals := self.runtime.run(summed, self.runtime.batches(sizes)):
+            np.add.at(sums, [at for _, at in windows], np.concatenate(totals))
         return unit(sums)[[distinct[text] for text in texts]]

@@ -8,7 +8,7 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError
 
 from ...common.hub import HubModel
-from ...common.problems import Invalid, Unavailable
+from ...common.problems import Invalid, Problem
 from ...common.stored_files import local_copy
 from ...common.versions import Version, VersionRow
 from ..models import SENTENCE_ENCODER, TOURBERT
@@ -38,7 +38,7 @@ def from_hub(name: str) -> HubModel:
                 for one in (error, error.__cause__)
             ):
                 return False
-            raise Unavailable(f"Could not download {file} of {name} ({type(error).__name__}).") from error
+            raise Problem(502, f"Could not download {file} of {name} ({type(error).__name__}).") from error
 
     return HubModel(name, revision, tuple(encoder_files(name, has)))
 
