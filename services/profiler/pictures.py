@@ -1,11 +1,13 @@
 """From a picture file in memory to the small upright sRGB square that the encoder sees."""
 
 import io
+import math
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import lru_cache
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -20,6 +22,7 @@ Pixels = NDArray[np.uint8]
 SIDE = 224
 MAX_BYTES = 50 * 2**20
 MAX_PIXELS = 16384 * 12288  # What the largest "200 MP" phone sensors write.
+HUGE_PIXELS = 50_000_000  # A small file can unpack to this, so such pictures take turns in memory.
 # Naming them keeps out formats for which Pillow runs other programs, such as EPS.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "TIFF", "BMP")
 
@@ -35,8 +38,9 @@ _TURNS = {
 
 register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below a phone's; MAX_PIXELS replaces it.
-# One pool for all requests, which also bounds how many huge pictures are in memory at once.
-_decoders = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "decode")
+# One pool for all requests. With more threads than cores, none idles while the odd picture is decoded.
+_decoders = ThreadPoolExecutor(min(2 * (os.cpu_count() or 1), 8), "decode")
+_one_huge_picture = Lock()
 
 
 def read_pictures(files: Sequence[tuple[str, IO[bytes]]]) -> Pixels:
@@ -56,7 +60,15 @@ def read_picture(name: str, file: IO[bytes], side: int = SIDE, widest: float = 1
         if image.width * image.height > MAX_PIXELS:
             megapixels = image.width * image.height / 1e6
             raise Problem(413, f"{name} has {megapixels:.0f} megapixels; a picture may have up to 200.")
-        return np.asarray(_middle(image, side, widest))
+        whole = image.size
+        image.draft(None, (side, side))
+        # A progressive JPEG is held whole, however small it is decoded.
+        held = math.prod(whole if image.info.get("progressive") else image.size)
+        with _one_huge_picture if held > HUGE_PIXELS else nullcontext():
+            try:
+                return np.asarray(_middle(image, side, widest))
+            finally:
+                del image  # Its pixels go before the next one's turn.
     except Problem:
         raise
     except UnidentifiedImageError:
@@ -68,7 +80,6 @@ def read_picture(name: str, file: IO[bytes], side: int = SIDE, widest: float = 1
 
 
 def _middle(image: Image.Image, side: int, widest: float) -> Image.Image:
-    image.draft(None, (side, side))
     image.load()
     profile, turn = image.info.get("icc_profile"), _turn(image)
     image = _plain_channels(image)
