@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 from ...common.backlog import work_off
 from ...common.job_runner import Run
 from ..encoders.choice import review_encoder
-from ..languages import language_of
 from ..sentiment.shipped import shipped
 from ..sentiment.trained import score, served
 from ..sentiment.weights import shipped_name
@@ -42,7 +41,7 @@ def _analyse(db: Session, reviews: Sequence[ReviewRow]) -> None:
         db.execute(insert(OpinionRow), found)
     for review in unread:
         review.aspect_model, review.sentiment_model = shipped_name(), None
-        review.detected_language = language_of(review.words)
+        review.detected_language = verdicts[review.words].language
 
     trained = served()
     model = trained.name if trained else shipped_name()

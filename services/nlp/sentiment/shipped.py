@@ -26,6 +26,7 @@ from .wording import Wording, can_read
 class Verdict:
     scores: Vector
     opinions: list[Opinion]
+    language: str | None
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Mixing:
     alone: Calibration
     together: Calibration
 
-    def scores(self, texts: Sequence[str], logits: Matrix) -> Matrix:
+    def scores(self, texts: Sequence[str], languages: Sequence[str | None], logits: Matrix) -> Matrix:
         scores = self.alone(logits)
-        if any(legible := [can_read(text, language_of(text)) for text in texts]):
+        if any(legible := list(map(can_read, texts, languages))):
             scores[legible] = self.together(
                 logits[legible], self.wording.logits(list(compress(texts, legible)))
             )
@@ -77,10 +78,11 @@ class Shipped:
         readings = self.reader.read(
             [[text[start:end] for start, end in found] for text, found in zip(texts, spans, strict=True)]
         )
-        scores = self.mixing.scores(texts, np.array([reading.logits for reading in readings]))
+        languages = list(map(language_of, texts))
+        scores = self.mixing.scores(texts, languages, np.array([reading.logits for reading in readings]))
         return [
-            Verdict(row, opinions(found, reading.mentioned, reading.polarity))
-            for row, found, reading in zip(scores, spans, readings, strict=True)
+            Verdict(row, opinions(found, reading.mentioned, reading.polarity), language)
+            for row, found, reading, language in zip(scores, spans, readings, languages, strict=True)
         ]
 
 

@@ -45,8 +45,8 @@ class Trained:
                 encoder = find_version(db, self._base)
             self._model = Reader(folder_of(encoder), weights, Runtime.best())
 
-    def can_read(self, text: str) -> bool:
-        return language_of(text) in self._languages
+    def can_read(self, text: str, verdict: Verdict | None) -> bool:
+        return (verdict.language if verdict else language_of(text)) in self._languages
 
     def logits(self, texts: Sequence[str], embed: Embed) -> Matrix:
         if isinstance(self._model, OneLayer):
@@ -81,8 +81,8 @@ def score(
 
     `verdicts` are those that the shipped model has already given, by text.
     """
-    theirs = np.array([bool(trained and trained.can_read(text)) for text in texts], bool)
     scores, verdicts = np.zeros((len(texts), 3)), dict(verdicts or {})
+    theirs = np.array([bool(trained and trained.can_read(text, verdicts.get(text))) for text in texts], bool)
     if trained and theirs.any():
         scores[theirs] = trained.calibration(trained.logits(list(compress(texts, theirs)), embed))
     if rest := list(compress(texts, ~theirs)):
