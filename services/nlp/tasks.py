@@ -6,6 +6,7 @@ from typing import Any
 from ..common.arrays import Encoded
 from ..common.database import transaction
 from ..common.job_runner import Handler, Run, serve_jobs
+from ..common.memory import release_memory
 from ..common.reviews import ANALYSIS_JOB
 from ..common.workers import worker_app
 from .encoders.choice import review_encoder
@@ -28,8 +29,15 @@ def train_sentiment(run: Run) -> dict[str, Any]:
     return training.train_sentiment(run)
 
 
+def embed_vocabulary(run: Run) -> dict[str, Any]:
+    from .synonyms import embedding
+
+    return embedding.embed_vocabulary(run)
+
+
 JOBS: dict[str, Handler] = {
     ANALYSIS_JOB: analyse,
+    "nlp.embed_vocabulary": embed_vocabulary,
     "nlp.train_sentiment": train_sentiment,
     "nlp.switch_encoder": switch_encoder,
     "nlp.train_encoder": train_encoder,
@@ -48,6 +56,7 @@ def warm_up() -> None:
     embed(texts)
     sentiment(texts)
     encode(texts, version.id)
+    release_memory()
 
 
 app = worker_app("nlp", warm_up)

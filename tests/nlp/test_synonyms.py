@@ -27,7 +27,7 @@ def test_the_query_and_other_forms_of_a_word_are_left_out():
 
 
 def test_the_distribution_counts_each_pair_of_different_words_once():
-    found = Vocabulary(list("abc"), np.array([[1.0, 0], [1, 0], [-1, 0]])).distribution()
+    found = Vocabulary(list("abc"), np.array([[1.0, 0], [1, 0], [-1, 0]])).distribution
     assert (found.pairs, found.mean) == (3, pytest.approx(-1 / 3, abs=1e-4))
     assert (found.bins[0].share, found.bins[-1].share) == pytest.approx((2 / 3, 1 / 3))
 

@@ -68,7 +68,7 @@ def examine(name: str, encoder: Encoder, material: Material, say: Callable[[str]
     vocabulary = Vocabulary.of(encoder, material.vocabulary)
     synonyms = list(map(vocabulary.nearest, material.words, encoder.encode(material.words)))
     return Findings(
-        name, scores, text_topics, photo_vectors, photo_map, photo_topics, synonyms, vocabulary.distribution()
+        name, scores, text_topics, photo_vectors, photo_map, photo_topics, synonyms, vocabulary.distribution
     )
 
 

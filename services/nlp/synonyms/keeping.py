@@ -1,59 +1,65 @@
-"""Each encoder's vocabulary is embedded once, when it is first asked for, and kept in Postgres.
+"""Each encoder's vocabulary is embedded once, a part at a time, and kept in Postgres.
 
-The worker gets one small part at a time, so other people's requests pass between the parts.
+The first request waits for the commonest words only, and a job does the rest.
 """
 
 import io
-import time
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
 
 from ...common.arrays import Encoded
 from ...common.broker import Call
 from ...common.database import transaction
+from ...common.jobs import ensure_job
 from ...common.stored_files import FilePartRow, get_part, put_part
 from ...common.versions import VersionRow
 from .nearest import Vocabulary
 
 WORDS_A_PART = 400
-PATIENCE = 45
-"""Seconds that a request spends on embedding before it answers from the words that are done."""
+"""Few enough that other people's requests soon pass between the parts."""
+FIRST_PARTS = 10
 _OWNER = "vocabulary:"
 _FILE = "words"
 
 
 def vocabulary_of(encoder: str) -> tuple[Vocabulary, bool]:
     """The vocabulary, commonest words first, and whether it is all there."""
-    deadline = time.monotonic() + PATIENCE
     while True:
         with transaction() as db:
-            parts = db.execute(select(func.count()).where(FilePartRow.owner == _OWNER + encoder)).scalar_one()
-            complete = bool(parts and _unpacked(get_part(db, _OWNER + encoder, _FILE, parts - 1))["last"])
-        if complete or (parts and time.monotonic() > deadline) or not _add_part(encoder, parts):
-            return _loaded(encoder, parts), complete
+            parts, complete = parts_kept(db, encoder)
+            if not complete and parts < FIRST_PARTS:
+                add_part(db, encoder, parts, lambda *words: Call("nlp.encode_vocabulary", *words).result())
+                continue
+            if not complete:
+                ensure_job(db, "nlp.embed_vocabulary")
+        return _loaded(encoder, parts), complete
 
 
-def _add_part(encoder: str, number: int) -> bool:
-    """False if another request is at it and there are words to answer from meanwhile."""
-    with transaction() as db:
-        lock = func.hashtextextended(_OWNER + encoder, 0)
-        if not number:
-            db.execute(select(func.pg_advisory_xact_lock(lock)))
-            known = select(_OWNER + VersionRow.id)
-            of_deleted = (FilePartRow.owner.startswith(_OWNER), FilePartRow.owner.not_in(known))
-            db.execute(delete(FilePartRow).where(*of_deleted))
-        elif not db.scalar(select(func.pg_try_advisory_xact_lock(lock))):
-            return False
-        if not get_part(db, _OWNER + encoder, _FILE, number):
-            start = number * WORDS_A_PART
-            made = Call("nlp.encode_vocabulary", encoder, start, start + WORDS_A_PART).result()
-            file, vectors = io.BytesIO(), Encoded.unpack(made).rows.astype(np.float16)
-            np.savez(file, words=made["words"], vectors=vectors, last=made["last"])
-            put_part(db, _OWNER + encoder, _FILE, number, file.getvalue())
-    return True
+def parts_kept(db: Session, encoder: str) -> tuple[int, bool]:
+    """How many there are, and whether that is all."""
+    parts = db.execute(select(func.count()).where(FilePartRow.owner == _OWNER + encoder)).scalar_one()
+    return parts, bool(parts and _unpacked(get_part(db, _OWNER + encoder, _FILE, parts - 1))["last"])
+
+
+def add_part(
+    db: Session, encoder: str, number: int, encode: Callable[[str, int, int], dict[str, Any]]
+) -> None:
+    """Unless someone else has just done so."""
+    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(_OWNER + encoder, 0))))
+    if not number:
+        known = select(_OWNER + VersionRow.id)
+        of_deleted = (FilePartRow.owner.startswith(_OWNER), FilePartRow.owner.not_in(known))
+        db.execute(delete(FilePartRow).where(*of_deleted))
+    if not get_part(db, _OWNER + encoder, _FILE, number):
+        made = encode(encoder, number * WORDS_A_PART, (number + 1) * WORDS_A_PART)
+        file, vectors = io.BytesIO(), Encoded.unpack(made).rows.astype(np.float16)
+        np.savez(file, words=made["words"], vectors=vectors, last=made["last"])
+        put_part(db, _OWNER + encoder, _FILE, number, file.getvalue())
 
 
 def _unpacked(content: bytes | None) -> Any:

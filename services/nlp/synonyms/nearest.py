@@ -1,6 +1,7 @@
 """An encoder's whole words with their vectors, and the nearest of them to any word or phrase."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -63,6 +64,7 @@ class Vocabulary:
                 found.append(Synonym(word=self.words[at], similarity=round(float(similarities[at]), 4)))
         return found
 
+    @cached_property
     def distribution(self) -> Distribution:
         """How alike two words are, over all pairs of a fixed sample."""
         rows = self.vectors[np.random.default_rng(0).permutation(len(self.words))[:SAMPLE]]

@@ -52,4 +52,4 @@ def get_similarities() -> Similarities:
     with transaction() as db:
         version = review_encoder(db)
     vocabulary, complete = vocabulary_of(version.id)
-    return Similarities(**vocabulary.distribution().model_dump(), model=title(version), complete=complete)
+    return Similarities(**vocabulary.distribution.model_dump(), model=title(version), complete=complete)
