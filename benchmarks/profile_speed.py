@@ -1,35 +1,35 @@
-"""Seven phone JPEGs to a profile: Roamkin through its gateway, beside the paper's pipeline in-process.
+"""Seven phone JPEGs to a profile: Roamkin through its gateway, beside two pipelines in-process.
 
-    python benchmarks/profile_speed.py PHOTO.jpg ...
+    python benchmarks/profile_speed.py DATA
 
-It starts its own stack. The photos are repeated to make seven. For the figure without bf16, run it
-with ROAMKIN_PRECISION=fp32.
+It starts its own stack, and needs the `peers` extra. For the figures without bf16 or int8, run it with
+ROAMKIN_PRECISION=fp32.
 """
 
 import argparse
 import io
-import itertools
-import os
 import statistics
-import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from phone_photos import Photos, phone_photos, profile
 from PIL import Image
-from roamkin.cli.client import upload
-from roamkin.cli.launcher.processes import TUNING
+from profile_peer import onnx_pipeline
+from roamkin.cli.launcher.processes import tune
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
 from roamkin.profiler.heads import Heads
 from roamkin.profiler.pictures import read_pictures
 from roamkin.profiler.profiler import Profiler
 from stack import temporary_stack
+from tabular import markdown
 from torchvision import models, transforms
 
-Photos = list[tuple[str, bytes]]
+PAPER, ONNX, OURS = "The paper's pipeline", "Our encoder in ONNX Runtime", "Roamkin, through the gateway"
 
 
 def papers_pipeline() -> Callable[[Photos], torch.Tensor]:
@@ -45,13 +45,13 @@ def papers_pipeline() -> Callable[[Photos], torch.Tensor]:
     )
 
     @torch.inference_mode()
-    def profile(photos: Photos) -> torch.Tensor:
+    def score(photos: Photos) -> torch.Tensor:
         batch = torch.stack(
             [prepare(Image.open(io.BytesIO(content)).convert("RGB")) for _, content in photos]
         )
         return torch.stack([classifier(batch).softmax(dim=1)[:, 1].mean() for classifier in classifiers])
 
-    return profile
+    return score
 
 
 def in_fp32(photos: Photos) -> np.ndarray:
@@ -62,40 +62,41 @@ def in_fp32(photos: Photos) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("photos", nargs="+", type=Path)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--photo", action="append", type=Path, help="in place of the two under DATA")
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
-    photos = list(itertools.islice(itertools.cycle(map(upload, arguments.photos)), 7))
-    form = [("pictures", photo) for photo in photos]
-    paper = papers_pipeline()
+    photos = phone_photos(arguments.data, arguments.photo)
     with temporary_stack() as client:
         contenders = {
-            "paper": lambda: paper(photos),
-            "roamkin": lambda: client.call("POST", "/profiles", fields=form),
+            PAPER: papers_pipeline(),
+            ONNX: onnx_pipeline(Heads.load()),
+            OURS: partial(profile, client),
         }
         times: dict[str, list[float]] = {name: [] for name in contenders}
         for _ in range(arguments.rounds + 2):
             for name, run in contenders.items():
-                time.sleep(0.3)  # Lets the other's threads stop spinning.
+                time.sleep(0.3)  # Lets the others' threads stop spinning.
                 began = time.perf_counter()
-                run()
+                run(photos)
                 times[name].append(1000 * (time.perf_counter() - began))
-        served = [
-            [picture["factors"][name] for name in FACTORS] for picture in contenders["roamkin"]()["pictures"]
-        ]
+        pictures = profile(client, photos)["pictures"]
     medians = {name: statistics.median(taken[2:]) for name, taken in times.items()}
+    rows = [
+        (name, medians[name], min(taken[2:]), max(taken[2:]), medians[name] / medians[OURS])
+        for name, taken in times.items()
+    ]
+    size = sum(len(content) for _, content in photos) / 2**20
     print(
-        f"{sum(len(content) for _, content in photos) / 2**20:.1f} MB of photos; Roamkin on {Runtime.best()}"
+        markdown([f"Seven photos, {size:.1f} MB", "Median, ms", "Least", "Most", "Against Roamkin"], rows, 1)
     )
-    for name, taken in times.items():
-        print(f"{name:8} median {medians[name]:5.0f} ms, from {min(taken[2:]):.0f} to {max(taken[2:]):.0f}")
-    print(f"{medians['paper'] / medians['roamkin']:.1f} times as fast")
-    drift = np.array(served) - in_fp32(photos)
-    print(f"Largest difference from fp32: {abs(drift.mean(axis=0)).max():.4f} in the profile")
-    print(f"Largest difference from fp32: {abs(drift).max():.4f} in one picture")
+    drift = np.array([[one["factors"][name] for name in FACTORS] for one in pictures]) - in_fp32(photos)
+    print(
+        f"Roamkin ran on {Runtime.best()}. Its factors differ from fp32's by up to "
+        f"{abs(drift.mean(axis=0)).max():.3f} in their mean, and {abs(drift).max():.3f} in one picture."
+    )
 
 
 if __name__ == "__main__":
-    if not TUNING.items() <= os.environ.items():  # The paper's pipeline gets our allocator settings too.
-        os.execve(sys.executable, [sys.executable, *sys.argv], {**os.environ, **TUNING})
+    tune()  # The other pipelines get our allocator settings too.
     main()
