@@ -80,7 +80,7 @@ def attend(qkv: Tensor, lengths: Sequence[int], heads: int, causal: bool = False
     mixed = []
     for part, (count, length) in zip(parts, runs, strict=True):
         stacked = part.view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
-        plain = length > _SHORT and qkv.is_cpu and qkv.dtype == torch.bfloat16 and not qkv.requires_grad
+        plain = length > _SHORT and qkv.is_cpu and qkv.dtype == torch.bfloat16
         if not plain or (rows := _by_plain_products(stacked, causal)) is None:
             query, key, value = stacked
             rows = functional.scaled_dot_product_attention(query, key, value, is_causal=causal)
@@ -94,9 +94,9 @@ def _by_plain_products(stacked: Tensor, causal: bool) -> Tensor | None:
     padded = stacked.new_zeros(*leading, length + -length % _GRAIN, width)
     padded[..., :length, :] = stacked
     query, key, value = padded
-    weights = (query.mul_(math.log2(math.e) / math.sqrt(width)) @ key.mT).exp2_()
+    weights = (query * (math.log2(math.e) / math.sqrt(width)) @ key.mT).exp2_()
     sums = (weights.tril_() if causal else weights)[..., :length, :length].sum(-1, keepdim=True)
-    least, most = map(float, sums.aminmax())
+    least, most = map(float, sums.detach().aminmax())
     return (
         (weights @ value)[..., :length, :] / sums if 1 / _WIDEST_SUM < least <= most < _WIDEST_SUM else None
     )

@@ -40,4 +40,6 @@ def export_places(query: Export) -> Response:
         else:
             content = as_json_lines(places)
     disposition = f'attachment; filename="places.{query.format}"'
-    return Response(content, mimetype=_MEDIA_TYPES[query.format], headers={"Content-Disposition": disposition})
+    return Response(
+        content, mimetype=_MEDIA_TYPES[query.format], headers={"Content-Disposition": disposition}
+    )

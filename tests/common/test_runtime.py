@@ -55,6 +55,15 @@ def test_a_cpu_without_vnni_gets_no_bytes(monkeypatch):
     assert Runtime.best() == CPU
 
 
+def test_attention_in_bf16_has_the_gradient_of_fp32():
+    rows = torch.randn(64, 96, generator=torch.Generator().manual_seed(0))
+    found, expected = (
+        torch.func.grad(lambda qkv: attend(qkv, [60], 2)[:60].float().square().sum())(rows.to(dtype)).float()
+        for dtype in (torch.bfloat16, torch.float32)
+    )
+    assert (found - expected).norm() < 0.03 * expected.norm()
+
+
 @pytest.mark.parametrize("causal", [False, True])
 @pytest.mark.parametrize("shift", [0, 30, -30], ids=["usual", "overflowing", "vanishing"])
 def test_attention_in_bf16_is_the_softmax_of_each_window(causal, shift):

@@ -5,6 +5,8 @@ from roamkin.nlp.synonyms.nearest import Vocabulary, whole_words
 from tokenizers import Tokenizer
 from tokenizers.models import Unigram, WordPiece
 
+from ..stack import eventually
+
 
 def test_a_wordpiece_vocabulary_gives_its_own_whole_words():
     pieces = ["[UNK]", "[unused1]", "##ing", "accomm", "riad", "hotel", "the", "42", "x", "!"]
@@ -52,7 +54,9 @@ def test_a_blank_word_is_refused(api):
     assert api.refusal("GET", "/text/synonyms", fields={"word": " "})[0] == 422
 
 
-def test_the_command_shows_the_distribution(api, stack):
+def test_a_job_completes_the_vocabulary_and_the_command_shows_its_distribution(api, stack):
+    eventually(lambda: api.get("/text/synonyms", word="hotel")["complete"], patience=180)
     found = api.get("/text/synonyms/distribution")
+    assert found["words"] > 15_000
     assert sum(item["share"] for item in found["bins"]) == pytest.approx(1)
     assert f"mean {found['mean']:.2f}" in stack.run("synonyms", "--distribution").stdout
