@@ -9,11 +9,8 @@ Each has an invented user for every two places, `SOURCE:u0` and so on, with ten 
 import argparse
 import io
 import json
-import os
 import shutil
 import struct
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -21,11 +18,10 @@ from pathlib import Path
 
 import numpy as np
 from invented import invent_pairs, invent_places, invent_ratings, invent_users
-from roamkin.cli.client import Client, address_file
 from roamkin.common.database import connect
 from roamkin.places.tables import PlaceRow
 from sqlalchemy import Connection, func, select
-from stack import load
+from stack import database_url, load, running
 
 WORLDS = ("starter", "wikivoyage", "generated")
 GENERATED_PLACES = 200_000
@@ -47,26 +43,6 @@ def world(name: str, folder: Path, data: Path) -> Path:
                 load(client, "places", data / "wikivoyage" / "places.csv.gz", name)
             populate(home, real)
     return home
-
-
-@contextmanager
-def running(home: Path) -> Iterator[Client]:
-    command = [Path(sys.executable).with_name("roamkin"), "up", "--port=0", "--no-starter"]
-    environment = {**os.environ, "ROAMKIN_HOME": str(home)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as launcher:
-        try:
-            if not launcher.stdout.readline():
-                sys.exit("The stack did not start.")
-            yield Client(**json.loads(address_file(home).read_bytes()))
-        finally:
-            launcher.terminate()
-
-
-def database_url(home: Path) -> str:
-    """Of a world that is running."""
-    port = (home / "postgres" / "data" / "postmaster.pid").read_text().splitlines()[3]
-    password = json.loads((home / "secrets.json").read_bytes())["postgres"]
-    return f"postgresql://roamkin:{password}@127.0.0.1:{port}/postgres"
 
 
 @contextmanager

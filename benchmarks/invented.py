@@ -90,7 +90,7 @@ def _skewed(count: int, spread: float, dice: Generator) -> np.ndarray:
 def invent_ratings(
     users: Sequence[str], places: Sequence[tuple[str, str]], count: int, source: str, dice: Generator
 ) -> Iterator[dict]:
-    """Half are in the user's home city, and a third in three others. A few users and places have very many."""
+    """Half are in the user's home city, and most others in three more. A few users have very many."""
     cities = np.unique([city or "" for _, city in places], return_inverse=True)[1]
     by_city, fame, draws = np.argsort(cities), _skewed(len(places), 2, dice), 3 * count
     ladder = np.cumsum(fame[by_city])

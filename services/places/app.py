@@ -1,6 +1,5 @@
 """The places service's HTTP app."""
 
-from ..common.database import check_database
 from ..common.web import App, service_app
 from . import (
     areas,
@@ -18,6 +17,7 @@ from . import (
 from .cognition import routes as cognition_routes
 from .crawl import routes as crawl_routes
 from .evaluation import routes as evaluation_routes
+from .mirror.live import check_mirror
 from .recommending import like_minded
 from .recommending import routes as recommending_routes
 
@@ -44,4 +44,4 @@ def create_app() -> App:
     )
     apis = [*(module.api for module in for_anyone), *(module.operator_api for module in for_operators)]
     apis += [overview.operator_api, import_columns.operator_api, descriptions.internal_api]
-    return service_app("places", check_database, *apis, routes.internal_api, user_routes.internal_api)
+    return service_app("places", check_mirror, *apis, routes.internal_api, user_routes.internal_api)

@@ -1,17 +1,22 @@
-"""The countries and cities that have places, for menus to browse by."""
+"""The sources, countries and cities that have places, for menus to browse by."""
 
+from collections.abc import Sequence
+from heapq import nsmallest
 from typing import Literal
 
+import numpy as np
 from pydantic import Field, TypeAdapter
-from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
-from ..common.callers import caller
-from ..common.database import transaction
+from ..common.callers import Caller, caller
+from ..common.database import reading
 from ..common.paging import Page, Paging
 from ..common.schemas import Output, Storable
 from ..common.web import routes
 from .catalogue import Filters
-from .tables import PlaceRow
+from .mirror.live import mirrored
+from .mirror.places import PlaceColumns
+from .mirror.slots import Mask, among
 
 api = routes("Areas")
 
@@ -29,19 +34,48 @@ class AreaCounts(Page[AreaCount]):
     pass
 
 
+class Source(Output):
+    name: str
+    places: int
+
+
+class Sources(Page[Source]):
+    pass
+
+
+def _counted(
+    places: PlaceColumns, column: str, mask: Mask, paging: Paging
+) -> tuple[Sequence[tuple[str, int]], str | None]:
+    """A page of a column's values in alphabetical order, each with its number of places."""
+    after, texts = paging.position(TypeAdapter(Storable)) or "", places.labels[column].texts
+    counts = np.bincount(getattr(places, column)[np.flatnonzero(mask)]).tolist()
+    found = ((text, count) for text, count in zip(texts, counts, strict=False) if count and text > after)
+    return paging.cut(nsmallest(paging.limit + 1, found), lambda row: row[0])
+
+
+def _city_names(places: PlaceColumns, mask: Mask, keys: Sequence[str]) -> dict[str, str]:
+    """Of a city's spellings, the first in the alphabet."""
+    cities, spellings = places.labels["city_key"], places.labels["city"].texts
+    slots = np.flatnonzero(mask & among(places.city_key, [cities.code(key) for key in keys]))
+    _, first = np.unique(places.city[slots], return_index=True)
+    used = ((spellings[places.city[slot]], cities.texts[places.city_key[slot]]) for slot in slots[first])
+    return {key: spelling for spelling, key in sorted(used, reverse=True)}
+
+
+def list_sources(db: Session, viewer: Caller, paging: Paging) -> Sources:
+    with mirrored(db) as mirror:
+        rows, cursor = _counted(mirror.places, "source", mirror.places.meeting(Filters(), viewer), paging)
+    return Sources(items=[Source(name=name, places=count) for name, count in rows], next=cursor)
+
+
 @api.get("/areas", responses={200: AreaCounts})
 def get_areas(query: AreaQuery) -> AreaCounts:
     """List the countries or cities of the places that meet the filters, in alphabetical order"""
-    # A destination with no city is its own.
-    city = (PlaceRow.city_key, func.coalesce(PlaceRow.city, PlaceRow.name))
-    key, name = city if query.by == "city" else (PlaceRow.country, PlaceRow.country)
-    after = query.position(TypeAdapter(Storable)) or ""
-    counts = (
-        select(key.label("key"), func.min(name).label("name"), func.count().label("places"))
-        .where(key > after, *query.conditions(caller()), query.shown_once(caller()))
-        .group_by(key)
-        .order_by(key)
+    with reading() as db, mirrored(db) as mirror:
+        places, mask = mirror.places, mirror.places.meeting(query, caller())
+        mask[mirror.twins.hidden(mask)] = False
+        rows, cursor = _counted(places, "city_key" if query.by == "city" else "country", mask, query)
+        names = _city_names(places, mask, [key for key, _ in rows]) if query.by == "city" else {}
+    return AreaCounts(
+        items=[AreaCount(name=names.get(key, key), places=count) for key, count in rows], next=cursor
     )
-    with transaction() as db:
-        rows, cursor = query.cut(db.execute(counts.limit(query.limit + 1)).all(), lambda row: row.key)
-    return AreaCounts(items=[AreaCount.model_validate(row) for row in rows], next=cursor)

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from functools import partial
+from types import SimpleNamespace
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
-from sqlalchemy import ColumnElement, Float, case, func, literal, select, tuple_
+from pydantic import BeforeValidator, Field, model_validator
+from sqlalchemy import ColumnElement, Float, bindparam, func, select
 from sqlalchemy.orm import Session
 
 from ..common.callers import Caller
 from ..common.catalogue import Area, OneOrMore, PlaceType
 from ..common.factors import Factors
 from ..common.ids import SourceName, fold
-from ..common.paging import Page, Paging
+from ..common.paging import Page
 from ..common.problems import Problem
-from ..common.schemas import Name, Output, Storable
-from .tables import PlaceRow
-from .twins import Twin, has_no_better_twin
+from ..common.schemas import Output
+from .tables import PlaceRow, is_any
 
 EARTH_RADIUS_KM = 6371
 
@@ -53,6 +54,26 @@ class Places(Page[Place]):
     pass
 
 
+class Circle(NamedTuple):
+    latitude: float
+    longitude: float
+    radius_km: float
+
+    def degrees(self) -> float:
+        return min(math.degrees(self.radius_km / EARTH_RADIUS_KM), 180)
+
+    def holds(self, latitude: Any, longitude: Any, maths: Any) -> Any:
+        """The haversine formula, for columns or arrays. `maths` has the sine and cosine for them."""
+        half_degree = math.pi / 360
+        north = maths.sin((latitude - self.latitude) * half_degree)
+        east = maths.sin((longitude - self.longitude) * half_degree)
+        squeeze = math.cos(2 * self.latitude * half_degree) * maths.cos(2 * latitude * half_degree)
+        return north * north + squeeze * east * east <= math.sin(self.degrees() * half_degree) ** 2
+
+
+_IN_SQL = SimpleNamespace(sin=partial(func.sin, type_=Float), cos=partial(func.cos, type_=Float))
+
+
 class Filters(Area):
     source: Annotated[list[SourceName], Field(max_length=100), OneOrMore] = []
 
@@ -68,38 +89,37 @@ class Filters(Area):
             raise ValueError("give latitude, longitude and radius_km together")
         return self
 
-    def conditions(self, caller: Caller, place: Any = PlaceRow) -> list[ColumnElement[bool]]:
-        wanted: list[tuple[Any, Sequence[str]]] = [
-            (place.type, self.type),
-            (place.country, self.country),
-            (place.city_key, [fold(city) for city in self.city]),
-            (place.source, self.source),
-        ]
-        conditions = [
-            *visible_to(caller, place),
-            *(column.in_(values) for column, values in wanted if values),
-        ]
-        if self.latitude is not None and self.longitude is not None and self.radius_km:
-            conditions.append(_within(place, self.latitude, self.longitude, self.radius_km))
+    def choices(self, caller: Caller) -> list[tuple[str, Sequence[str]]]:
+        """Columns, each with the values that it may have."""
+        cities = [fold(city) for city in self.city]
+        wanted: dict[str, Sequence[str]] = {
+            "type": self.type,
+            "country": self.country,
+            "city_key": cities,
+            "source": self.source,
+        }
+        seen = [] if caller.sources is None else [("source", caller.sources)]
+        return [*seen, *((column, values) for column, values in wanted.items() if values)]
+
+    def circle(self) -> Circle | None:
+        if self.latitude is None or self.longitude is None or not self.radius_km:
+            return None
+        return Circle(self.latitude, self.longitude, self.radius_km)
+
+    def conditions(self, caller: Caller) -> list[ColumnElement[bool]]:
+        conditions = [getattr(PlaceRow, column).in_(values) for column, values in self.choices(caller)]
+        if circle := self.circle():
+            conditions.append(
+                PlaceRow.latitude.between(
+                    circle.latitude - circle.degrees(), circle.latitude + circle.degrees()
+                )
+            )
+            conditions.append(circle.holds(PlaceRow.latitude, PlaceRow.longitude, _IN_SQL))
         return conditions
 
-    def shown_once(self, caller: Caller) -> ColumnElement[bool]:
-        """Hides a place that a better source, among those in view, lists too."""
-        return has_no_better_twin(self.conditions(caller, Twin))
 
-
-def _within(place: Any, latitude: float, longitude: float, radius_km: float) -> ColumnElement[bool]:
-    """The haversine formula."""
-    north = func.sind((place.latitude - latitude) / 2, type_=Float)
-    east = func.sind((place.longitude - longitude) / 2, type_=Float)
-    squeeze = math.cos(math.radians(latitude)) * func.cosd(place.latitude, type_=Float)
-    return (
-        north * north + squeeze * east * east <= math.sin(min(radius_km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
-    )
-
-
-def visible_to(caller: Caller, place: Any = PlaceRow) -> list[ColumnElement[bool]]:
-    return [] if caller.sources is None else [place.source.in_(caller.sources)]
+def visible_to(caller: Caller) -> list[ColumnElement[bool]]:
+    return [] if caller.sources is None else [PlaceRow.source.in_(caller.sources)]
 
 
 def visible_ids(db: Session, caller: Caller, place_ids: Sequence[str]) -> set[str]:
@@ -112,56 +132,29 @@ def find_place(db: Session, caller: Caller, place_id: str, keep: bool = False) -
     query = select(PlaceRow).where(PlaceRow.id == place_id, *visible_to(caller))
     if place := db.scalar(query.with_for_update(read=True, key_share=True) if keep else query):
         return place
-    raise Problem(404, f'There is no place "{place_id}".')
+    raise no_such_place(place_id)
 
 
-class Search(Filters, Paging):
-    q: Name = Field("", description="Words of the name, in any case and with or without accents")
-    id: Annotated[list[Storable], Field(max_length=200), OneOrMore] = Field(
-        [], description="Only these places, even where another source lists them too"
-    )
+def no_such_place(place_id: str) -> Problem:
+    return Problem(404, f'There is no place "{place_id}".')
 
 
-_SEARCH_POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=3)], Storable, Storable])
+SHOWN = select(
+    *(PlaceRow.__table__.c[name] for name in Place.model_fields if name != "thumbnail"),
+    PlaceRow.__table__.c.album["thumbnail"].astext.label("thumbnail"),
+)
+"""The fields of a Place."""
+_ONE = SHOWN.where(PlaceRow.__table__.c.id == bindparam("id"))
+_SOME = SHOWN.where(is_any(PlaceRow.__table__.c.id))
 
 
-def search_places(db: Session, caller: Caller, search: Search) -> Places:
-    """The whole name first, then names that start with the query, then the rest; each alphabetically."""
-    words, name = fold(search.q), PlaceRow.name_key
-    closeness: ColumnElement[int] = literal(0) + 0
-    wanted = PlaceRow.id.in_(search.id) if search.id else search.shown_once(caller)
-    query = select(PlaceRow).where(*search.conditions(caller), wanted)
-    if words:
-        closeness = case(
-            (name == words, 0), (name.startswith(words), 1), (name.contains(f" {words}"), 2), else_=3
-        )
-        query = query.where(*(name.contains(word) for word in words.split()))
-    elif search.q:
-        query = query.where(PlaceRow.name.contains(search.q, autoescape=True))
-    order = (closeness, name, PlaceRow.id)
-    if after := search.position(_SEARCH_POSITION):
-        query = query.where(tuple_(*order) > after)
-    found = db.execute(query.add_columns(closeness).order_by(*order).limit(search.limit + 1)).all()
-    rows, cursor = search.cut(found, lambda row: (row[1], row[0].name_key, row[0].id))
-    return Places(items=[Place.model_validate(row[0]) for row in rows], next=cursor)
+def read_place(db: Session, caller: Caller, place_id: str) -> Place:
+    row = db.connection().execute(_ONE, {"id": place_id}).first()
+    if not row or (caller.sources is not None and row.source not in caller.sources):
+        raise no_such_place(place_id)
+    return Place(**row._asdict())
 
 
-class Source(Output):
-    name: str
-    places: int
-
-
-class Sources(Page[Source]):
-    pass
-
-
-def list_sources(db: Session, caller: Caller, paging: Paging) -> Sources:
-    after = paging.position(TypeAdapter(Storable)) or ""
-    query = select(PlaceRow.source.label("name"), func.count().label("places"))
-    query = (
-        query.where(PlaceRow.source > after, *visible_to(caller))
-        .group_by(PlaceRow.source)
-        .order_by(PlaceRow.source)
-    )
-    rows, cursor = paging.cut(db.execute(query.limit(paging.limit + 1)).all(), lambda row: row.name)
-    return Sources(items=[Source.model_validate(row) for row in rows], next=cursor)
+def fields_of(db: Session, place_ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """By id, the fields of a Place for each of these that is still there."""
+    return {row.id: row._asdict() for row in db.connection().execute(_SOME, {"wanted": place_ids})}

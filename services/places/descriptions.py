@@ -8,6 +8,7 @@ from ..common.database import transaction
 from ..common.descriptions import Description, Descriptions, DescriptionsWanted, NamesWanted
 from ..common.web import routes
 from .catalogue import Filters
+from .searching import hidden_twins
 from .tables import PlaceRow
 
 internal_api = routes("Descriptions", only="service")
@@ -20,8 +21,9 @@ def sample_descriptions(body: DescriptionsWanted) -> Descriptions:
     """A sample that is the same each time, of the places that the commonest encoder has read."""
     filters = Filters(**body.model_dump(include=set(Area.model_fields)))
     viewer = Caller(role="service", sources=body.source)
-    wanted = [*filters.conditions(viewer), filters.shown_once(viewer), PlaceRow.description != ""]
     with transaction() as db:
+        shown = PlaceRow.number.not_in(hidden_twins(db, viewer, filters).tolist())
+        wanted = [*filters.conditions(viewer), shown, PlaceRow.description != ""]
         models = select(PlaceRow.meaning_model, func.count()).where(*wanted).group_by(PlaceRow.meaning_model)
         model, total = db.execute(models.order_by(func.count().desc())).first() or ("", 0)
         sample = select(PlaceRow.id).where(*wanted, PlaceRow.meaning_model == model)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -14,7 +14,6 @@ from ..common.schemas import Input, Output
 from ..common.web import routes
 from .catalogue import find_place
 from .tables import MarkRow
-from .twins import none_of
 from .users import PlacePaging, UserPath, UserPlacePath, hold_users
 
 api = routes("Saved and dismissed places")
@@ -42,10 +41,6 @@ class Marks(Page[Mark]):
 def marks_of(db: Session, user_id: str) -> list[Mark]:
     rows = db.scalars(select(MarkRow).where(MarkRow.user_id == user_id).order_by(MarkRow.number))
     return [Mark(place=row.place_id, mark=row.mark) for row in rows]
-
-
-def not_dismissed(user_id: str) -> ColumnElement[bool]:
-    return none_of(select(MarkRow.place_id).where(MarkRow.user_id == user_id, MarkRow.mark == "dismissed"))
 
 
 @api.get("/users/<user>/marks", responses={200: Marks})

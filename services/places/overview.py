@@ -1,19 +1,20 @@
 """The routes that sum the catalogue and its users up for an operator."""
 
-from collections import defaultdict
 from datetime import datetime
 
+import numpy as np
 from pydantic import Field, TypeAdapter
 from sqlalchemy import func, select, tuple_
 
 from ..common.callers import caller
 from ..common.catalogue import PLACE_TYPES, PlaceType
-from ..common.database import transaction
+from ..common.database import reading
 from ..common.paging import Page, Paging
 from ..common.schemas import Name, Output, Storable
 from ..common.web import routes
 from .catalogue import Filters
-from .tables import PairRow, PlaceRow, RatingRow, TallyRow, UserRow
+from .mirror.live import mirrored
+from .tables import PairRow, RatingRow, UserRow
 
 operator_api = routes("Overview", only="operator")
 _USER_POSITION = TypeAdapter(tuple[datetime, Storable])
@@ -54,32 +55,33 @@ class ListedUsers(Page[ListedUser]):
 @operator_api.get("/counts", responses={200: Counts})
 def get_counts(query: Filters) -> Counts:
     """Count places by country and type, with their ratings and pairs"""
-    wanted, country = query.conditions(caller()), PlaceRow.country
-    places: dict[str | None, dict[PlaceType, int]] = defaultdict(lambda: dict.fromkeys(PLACE_TYPES, 0))
-    with transaction() as db:
-        grouped = select(country, PlaceRow.type, func.count()).where(*wanted).group_by(country, PlaceRow.type)
-        for code, place_type, count in db.execute(grouped):
-            places[code][place_type] = count  # type: ignore[index]
-        rated = select(country, func.sum(TallyRow.raters)).join(TallyRow)
-        paired = select(country, func.count()).join(PairRow, PairRow.place_id == PlaceRow.id)
-        ratings = dict(db.execute(rated.where(*wanted).group_by(country)).all())
-        pairs = dict(db.execute(paired.where(*wanted).group_by(country)).all())
-        users = db.execute(select(func.count(UserRow.id))).scalar_one()
+    with reading() as db, mirrored(db) as mirror:
+        places, users = mirror.places, len(mirror.users.slot_of)
+        slots = np.flatnonzero(places.meeting(query, caller()))
+        codes, country, kind = list(places.labels["country"].texts), places.country[slots], places.type[slots]
+        by_type = {
+            name: np.bincount(country, places.labels["type"].among(kind, [name]), len(codes))
+            for name in PLACE_TYPES
+        }
+        ratings, pairs = (
+            np.bincount(country, made[slots], len(codes)) for made in (places.raters, places.paired)
+        )
     countries = [
         CountryCount(
-            country=code,
-            places=sum(by_type.values()),
-            by_type=by_type,
-            ratings=ratings.get(code, 0),
-            pairs=pairs.get(code, 0),
+            country=codes[at] or None,
+            places=total,
+            by_type={name: counts[at] for name, counts in by_type.items()},
+            ratings=ratings[at],
+            pairs=pairs[at],
         )
-        for code, by_type in places.items()
+        for at, total in enumerate(np.sum(list(by_type.values()), axis=0))
+        if total
     ]
     return Counts(
         places=sum(row.places for row in countries),
         by_type={name: sum(row.by_type[name] for row in countries) for name in PLACE_TYPES},
-        ratings=sum(ratings.values()),
-        pairs=sum(pairs.values()),
+        ratings=ratings.sum(),
+        pairs=pairs.sum(),
         users=users,
         countries=sorted(countries, key=lambda row: (-row.places, row.country or "")),
     )
@@ -94,10 +96,12 @@ def list_users(query: UserQuery) -> ListedUsers:
         func.coalesce(UserRow.adjusted, UserRow.predicted).is_not(None).label("has_profile"),
         select(func.count()).where(RatingRow.user_id == UserRow.id).scalar_subquery().label("ratings"),
         select(func.count()).where(PairRow.user_id == UserRow.id).scalar_subquery().label("pairs"),
-    ).where(UserRow.id.icontains(query.q, autoescape=True))
+    )
+    if query.q:
+        newest = newest.where(UserRow.id.icontains(query.q, autoescape=True))
     if before := query.position(_USER_POSITION):
         newest = newest.where(tuple_(UserRow.created_at, UserRow.id) < before)
-    with transaction() as db:
+    with reading() as db:
         found = db.execute(
             newest.order_by(UserRow.created_at.desc(), UserRow.id.desc()).limit(query.limit + 1)
         )

@@ -35,16 +35,20 @@ def _is_stale(now: ModelNames) -> ColumnElement[bool]:
 
 
 def refresh_places(run: Run) -> dict[str, Any]:
-    # The names are asked for at each batch, as another model may take over meanwhile.
+    asked: list[ModelNames] = []
+
+    def stale() -> ColumnElement[bool]:
+        asked[:] = [model_names()]  # Once a batch, as another model may take over meanwhile.
+        return _is_stale(asked[0])
+
     refreshed = work_off(
-        run, PlaceRow.number, lambda: _is_stale(model_names()), lambda places: _refresh(run.db, places), BATCH
+        run, PlaceRow.number, stale, lambda places: _refresh(run.db, places, asked[0]), BATCH
     )
     return {"refreshed": refreshed}
 
 
-def _refresh(db: Session, places: Sequence[PlaceRow]) -> None:
+def _refresh(db: Session, places: Sequence[PlaceRow], now: ModelNames) -> None:
     """Only what a model's change has touched is computed again."""
-    now = model_names()
     unembedded = [place for place in places if place.meaning_model != now.meaning_model]
     unscored = [place for place in places if place.text_model != now.text_model and place not in unembedded]
     encodings = encode_texts([words_of(place) for place in unembedded], "batch") if unembedded else []

@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from ..common.callers import caller
 from ..common.catalogue import Area
-from ..common.database import transaction
+from ..common.database import reading, transaction
 from ..common.ids import SourceName
 from ..common.jobs import Job, start_job
 from ..common.paging import Paging
@@ -12,9 +12,11 @@ from ..common.place_pictures import Albums
 from ..common.problems import Problem
 from ..common.schemas import IdPath, Input
 from ..common.web import routes
-from .catalogue import Filters, Place, Places, Search, Sources, find_place, list_sources, search_places
+from .areas import Sources, list_sources
+from .catalogue import Filters, Place, Places, find_place, read_place
 from .pictured import store_albums
 from .removal import holds_source
+from .searching import Search, search_places
 from .tables import PlaceRow
 
 api = routes("Places")
@@ -29,15 +31,15 @@ class SourcePath(Input):
 @api.get("/places", responses={200: Places})
 def get_places(query: Search) -> Places:
     """List places, or search them by name"""
-    with transaction() as db:
+    with reading() as db:
         return search_places(db, caller(), query)
 
 
 @api.get("/places/<id>", responses={200: Place})
 def get_place(path: IdPath) -> Place:
     """Get one place"""
-    with transaction() as db:
-        return Place.model_validate(find_place(db, caller(), path.id))
+    with reading() as db:
+        return read_place(db, caller(), path.id)
 
 
 @internal_api.post("/place-ids")
@@ -57,7 +59,7 @@ def post_albums(body: Albums) -> dict[str, list[str]]:
 @api.get("/sources", responses={200: Sources})
 def get_sources(query: Paging) -> Sources:
     """List the catalogue's sources"""
-    with transaction() as db:
+    with reading() as db:
         return list_sources(db, caller(), query)
 
 

@@ -15,7 +15,6 @@ from .catalogue import PlaceFields
 from .encoding import encode_texts
 from .pictured import blend_again
 from .tables import PlaceRow
-from .twins import mark_twins
 
 WORDS_READ = 2000
 """Characters of a place that go to the encoders, which stop well before this."""
@@ -40,8 +39,6 @@ def store_places(db: Session, places: Sequence[PlaceFields], lane: Lane = "batch
         _write_encoded(db, list(reworded.values()), lane)
     if retouched := [_columns(place) for place in changed if place.id not in reworded]:
         db.execute(update(PlaceRow), retouched)
-    if changed:
-        mark_twins(db, [place.id for place in changed])
     added = len(places) - len(rows)
     return Counter(added=added, updated=len(changed) - added, unchanged=len(places) - len(changed))
 

@@ -4,17 +4,42 @@ from datetime import datetime
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC, VECTOR
-from sqlalchemy import BigInteger, ForeignKey, Identity, Index, UniqueConstraint, false, func
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    ForeignKey,
+    Identity,
+    Index,
+    UniqueConstraint,
+    any_,
+    bindparam,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.orm import Mapped, mapped_column
 
 from ..common.database import Table
 
 
+def is_any(column: Any) -> ColumnElement[bool]:
+    """For a statement that is built once, and given a list as its parameter `wanted`."""
+    found: ColumnElement[bool] = column == any_(bindparam("wanted", type_=ARRAY(column.type)))
+    return found
+
+
 class PlaceRow(Table):
     __tablename__ = "places"
     __table_args__ = (
-        *(Index(f"places_by_{column}", column) for column in ("source", "country", "city_key", "name_key")),
+        *(Index(f"places_by_{column}", column) for column in ("country", "city_key")),
+        Index("places_by_name", "name_key", "id"),
+        Index(
+            "places_by_name_parts",
+            "name_key",
+            postgresql_using="gin",
+            postgresql_ops={"name_key": "gin_trgm_ops"},
+        ),
+        Index("places_by_peers", "source", "type", "country", text("hashtext(id)")),
         {"schema": "places"},
     )
 
@@ -46,8 +71,6 @@ class PlaceRow(Table):
     """The part of `factors_model` that read its words."""
     meaning: Mapped[Any] = mapped_column(HALFVEC(), deferred=True)
     meaning_model: Mapped[str]
-    has_twin: Mapped[bool] = mapped_column(server_default=false())
-    """Whether another source may list the same place. Only then is it worth looking."""
 
     @property
     def thumbnail(self) -> str | None:
@@ -56,9 +79,10 @@ class PlaceRow(Table):
 
 class UserRow(Table):
     __tablename__ = "users"
-    __table_args__ = ({"schema": "places"},)
+    __table_args__ = (Index("users_by_age", "created_at", "id"), {"schema": "places"})
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, Identity(), unique=True)
     predicted: Mapped[dict[str, Any] | None]
     adjusted: Mapped[dict[str, Any] | None]
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
@@ -154,6 +178,21 @@ class PairRow(Table):
     """The feature similarities of the places that were passed over."""
     source: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class ChangeRow(Table):
+    """Written by triggers, for the mirrors to follow."""
+
+    __tablename__ = "changes"
+    __table_args__ = (Index("changes_by_xid", "xid"), {"schema": "places"})
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(), primary_key=True)
+    xid: Mapped[int] = mapped_column(BigInteger, server_default=text("pg_current_xact_id()::text::bigint"))
+    kind: Mapped[str]
+    """The table that changed."""
+    numbers: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
+    """Of the places, or else of the users, whose rows those were."""
+    noted_at: Mapped[datetime] = mapped_column(server_default=func.now())
 
 
 class FitRow(Table):

@@ -4,6 +4,7 @@ from itertools import permutations
 import pytest
 from roamkin.places.cognition.neighbors import places_paired_by
 from roamkin.places.cognition.pairs import relearn
+from roamkin.places.mirror.mirror import Mirror
 from roamkin.places.tables import PairRow
 from roamkin.places.users import hold_users
 from sqlalchemy.orm import Session
@@ -142,7 +143,9 @@ def test_table_1_of_the_paper(api, source, database):
                     )
                 )
         relearn(db, users)
-        counts = places_paired_by(db, {f"{source}:{user}": 1 for user in ("U1", "U2", "U4")})
+        mirror = Mirror.read(db)
+    votes = places_paired_by(mirror, {f"{source}:{user}": 1 for user in ("U1", "U2", "U4")})
+    counts = {mirror.places.ids[slot]: count for slot, count in zip(*votes, strict=True)}
 
     for user, published in TABLE_1_PATTERNS.items():
         pattern = site.get(f"/users/{user}/cognition")["pattern"]

@@ -14,7 +14,7 @@ from ..problems import Problem
 
 HERE = Path(__file__).parent
 SCHEMAS = ("common", "gateway", "profiler", "places", "nlp")
-EXTENSIONS = ("vector",)
+EXTENSIONS = ("vector", "pg_trgm")
 """Named here and not in a migration, since a backup holds no extension and a restore needs them first."""
 MIGRATION_LOCK = func.hashtext("roamkin migrations")
 

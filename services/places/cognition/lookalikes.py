@@ -1,10 +1,9 @@
-"""Finding, in Postgres, the places that are most like one place."""
+"""Finding the places that are most like one place."""
 
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import ColumnElement, Float, case, cast, exists, func, null, or_, select
 from sqlalchemy.orm import Session
 
 from ...common.arrays import Matrix, Vector
@@ -12,13 +11,16 @@ from ...common.callers import Caller
 from ...common.paging import Page, RankedPaging
 from ...common.problems import Problem
 from ...common.schemas import Method, Name
-from ..catalogue import Filters, Place, find_place
-from ..tables import PairRow, PlaceRow, UserRow
-from ..twins import none_of
-from .similarity import EQUAL, FEATURES, PAPER_FEATURES, by_feature, in_order, paper_alpha, shares
+from ..catalogue import Filters, Place, fields_of
+from ..mirror.live import mirrored
+from ..mirror.mirror import Mirror
+from ..mirror.slots import Mask, Slots, Which
+from ..mirror.votes import Votes
+from .comparing import features_between
+from .similarity import EQUAL, by_feature, paper_alpha, shares, similarity
 
-WIDTHS = {"rating": 2.0, "ranking": 0.8, "review_count": 4.0, "factors": 0.7}
-"""The distance at which a feature's similarity has fallen to 1/e."""
+SHORTLIST = 1000
+"""How many places, beyond those asked for, are scored exactly after a rough scan of all in view."""
 HALF_SURE_VOTES = 3
 """With this many people behind a pair, it rises half of the way to a perfect score."""
 
@@ -42,108 +44,72 @@ class Lookalikes(Page[Lookalike]):
     pass
 
 
-def _soft_cosine(distance: Any, feature: str) -> ColumnElement[float]:
-    """The cosine of two numbers that are each spread over soft bins is a bell curve of their distance."""
-    return func.exp(-func.power(distance / WIDTHS[feature], 2), type_=Float)
-
-
-def _numbers(place: Any) -> dict[str, Any]:
-    def log(count: Any) -> Any:
-        return func.ln(cast(count, Float) + 1, type_=Float)
-
-    # A rank runs from near 0 for the first to 1 for the last, out of a thousand where nothing is said.
-    out_of = func.greatest(func.coalesce(place.ranking_out_of, 1000), place.ranking, 1)
-    return {
-        "rating": cast(place.rating, Float),
-        "ranking": log(place.ranking) / log(out_of),
-        "review_count": log(place.review_count),
-    }
-
-
-def feature_columns(place: PlaceRow) -> list[ColumnElement[Any]]:
-    """Each feature's similarity between `place` and a row of the catalogue; NULL where either lacks it."""
-    theirs = _numbers(PlaceRow)
-    columns = {name: _soft_cosine(theirs[name] - value, name) for name, value in _numbers(place).items()}
-    cosine = func.least(func.greatest(-PlaceRow.meaning.max_inner_product(place.meaning), 0), 1, type_=Float)
-    columns["meaning"] = case((PlaceRow.meaning_model == place.meaning_model, cosine), else_=null())
-    columns["factors"] = _soft_cosine(PlaceRow.factors.l2_distance(place.factors), "factors")
-    return [columns[name].label(name) for name in FEATURES]
-
-
-def compare(db: Session, place: PlaceRow, *which: ColumnElement[bool]) -> tuple[list[str], Matrix]:
-    rows = db.execute(select(PlaceRow.id, *feature_columns(place)).where(*which).order_by(PlaceRow.id)).all()
-    return [row[0] for row in rows], np.array([row[1:] for row in rows], float).reshape(-1, len(FEATURES))
-
-
-def _alpha(db: Session, user_id: str | None, method: Method) -> Vector:
-    user = db.get(UserRow, user_id) if user_id else None
+def _alpha(mirror: Mirror, user_id: str | None, method: Method) -> Vector:
+    slot = mirror.users.slot_of.get(user_id or "")
+    if slot is None or not mirror.users.alpha[slot].any():
+        return paper_alpha(None) if method == "paper" else EQUAL
     if method == "paper":
-        return paper_alpha(in_order(user.pattern) if user and user.pattern else None)
-    return in_order(user.alpha) if user and user.alpha else EQUAL
+        return paper_alpha(np.pad(mirror.users.paper_pattern[slot], (0, 2)))
+    return np.array(mirror.users.alpha[slot])
 
 
-def _in_view(db: Session, caller: Caller, place: PlaceRow, wanted: Likeness) -> list[ColumnElement[bool]]:
-    conditions = [*wanted.conditions(caller), wanted.shown_once(caller), none_of([place.id])]
+def _in_view(mirror: Mirror, caller: Caller, slot: int, wanted: Likeness) -> Mask:
+    places, mask = mirror.places, mirror.places.meeting(wanted, caller)
+    mask[mirror.twins.hidden(mask)] = False
+    mirror.twins.leave_out(mask, np.array([slot]))
     if not wanted.type:
-        conditions.append(PlaceRow.type == place.type)
+        mask &= places.type == places.type[slot]
     if wanted.method == "paper":
-        shared = [
-            getattr(PlaceRow, name).is_not(None)
-            for name in PAPER_FEATURES
-            if getattr(place, name) is not None
-        ]
-        if not shared:
-            raise Problem(
-                409, f'method=paper needs a rating, a ranking or a review count, and "{place.id}" has none.'
-            )
-        conditions.append(or_(*shared))
-    if wanted.scope == "abroad" and place.country and not wanted.country:
-        abroad = PlaceRow.country != place.country
-        if db.scalar(select(exists().where(*conditions, abroad))):
-            conditions.append(abroad)
-    return conditions
+        if not (shared := ~np.isnan(places.figures[slot])).any():
+            needed = "method=paper needs a rating, a ranking or a review count"
+            raise Problem(409, f'{needed}, and "{places.ids[slot]}" has none.')
+        mask &= ~np.isnan(places.figures.T[shared]).all(axis=0)
+    if wanted.scope == "abroad" and places.country[slot] and not wanted.country:
+        abroad = mask & (places.country != places.country[slot]) & (places.country != 0)
+        return abroad if abroad.any() else mask
+    return mask
+
+
+def rank_lookalikes(
+    mirror: Mirror, caller: Caller, slot: int, wanted: Likeness, alpha: Vector
+) -> tuple[Slots, Matrix, Vector]:
+    """The best places in turn, with their features and scores."""
+    places, in_view, reach = mirror.places, _in_view(mirror, caller, slot, wanted), wanted.reach()
+
+    def roughly(others: Which) -> Vector:
+        return similarity(features_between(places, slot, others, rough=True), alpha)
+
+    pairs = mirror.pairs.of("place", [slot] if wanted.method == "default" else [])
+    votes = Votes.cast(pairs["other"], pairs["user"])
+    shortlist = places.best(in_view, roughly, SHORTLIST + 4 * reach)
+    slots = places.in_order(np.concatenate([shortlist, votes.slots[in_view[votes.slots]]]))
+    features, people = features_between(places, slot, slots).astype(float), votes.of(slots)
+    mean = similarity(features, alpha)
+    scores = mean + (1 - mean) * people / (people + HALF_SURE_VOTES)
+    best = np.argsort(-scores.round(6), kind="stable")[:reach]
+    return slots[best], features[best], scores[best]
 
 
 def find_lookalikes(db: Session, caller: Caller, place_id: str, wanted: Likeness) -> Lookalikes:
-    """An exact scan, so no filter can shorten a list that could be full."""
-    place = find_place(db, caller, place_id)
-    alpha = _alpha(db, caller.user_id(wanted.user) if wanted.user else None, wanted.method)
-    # OFFSET 0 keeps Postgres from computing each feature again wherever the score mentions it.
-    compared = select(PlaceRow.id, *feature_columns(place))
-    found = compared.where(*_in_view(db, caller, place, wanted)).offset(0).subquery()
-    weighed = [(float(weight), found.c[name]) for weight, name in zip(alpha, FEATURES, strict=True) if weight]
-    total = sum(weight * func.coalesce(column, 0) for weight, column in weighed)
-    mean = total / func.greatest(
-        sum(case((column.is_(None), 0), else_=weight) for weight, column in weighed), 1e-12, type_=Float
-    )
-    other = case((PairRow.place_id == place.id, PairRow.similar_place_id), else_=PairRow.place_id).label("id")
-    paired = or_(PairRow.place_id == place.id, PairRow.similar_place_id == place.id)
-    votes = (
-        select(other, func.count(PairRow.user_id.distinct()).label("people"))
-        .where(paired)
-        .group_by(other)
-        .subquery()
-    )
-    people = cast(func.coalesce(votes.c.people, 0), Float) * int(wanted.method == "default")
-    score = (mean + (1 - mean) * people / (people + HALF_SURE_VOTES)).label("score")
-    ranking = (
-        select(found, score).outerjoin(votes, votes.c.id == found.c.id).order_by(score.desc(), found.c.id)
-    )
-    rows, cursor = wanted.unseen(db.execute(ranking.limit(wanted.reach())), lambda row: row.id)
-    places = {
-        row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(row.id for row in rows)))
-    }
-    items = [_lookalike(places[row.id], row, alpha) for row in rows if row.id in places]
+    """Filters come before the scan, so none can shorten a list that could be full."""
+    with mirrored(db) as mirror:
+        slot = mirror.places.find(caller, place_id)
+        alpha = _alpha(mirror, caller.user_id(wanted.user) if wanted.user else None, wanted.method)
+        slots, features, scores = rank_lookalikes(mirror, caller, slot, wanted, alpha)
+        ids = [mirror.places.ids[found] for found in slots]
+    page, cursor = wanted.unseen(range(len(ids)), ids.__getitem__)
+    fields = fields_of(db, [ids[at] for at in page])
+    features[:, alpha == 0] = np.nan
+    parts = shares(features, alpha)
+    items = [
+        _lookalike(fields[ids[at]], features[at], parts[at], scores[at]) for at in page if ids[at] in fields
+    ]
     return Lookalikes(items=items, next=cursor)
 
 
-def _lookalike(place: PlaceRow, row: Any, alpha: Vector) -> Lookalike:
-    features = np.where(alpha > 0, np.array(row[1:-1], float), np.nan)
+def _lookalike(fields: dict[str, Any], features: Vector, parts: Vector, score: float) -> Lookalike:
     known = {name: value for name, value in by_feature(features).items() if value is not None}
-    parts = shares(features, alpha)
     named = {name: value for name, value in by_feature(parts).items() if name in known}
-    if (voted := round(row.score - parts.sum(), 6)) > 0:
+    if (voted := round(score - parts.sum(), 6)) > 0:
         named["pairs"] = voted
-    return Lookalike(
-        **dict(Place.model_validate(place)), score=round(row.score, 6), features=known, shares=named
-    )
+    return Lookalike(**fields, score=round(score, 6), features=known, shares=named)

@@ -13,6 +13,7 @@ from ...common.arrays import Vector, unit
 from ...common.callers import Caller
 from ...common.schemas import Input, Method, Name, Output
 from ..catalogue import visible_to
+from ..mirror.live import mirrored
 from ..tables import PairRow, PlaceRow, UserRow
 from ..users import users_of
 from .neighbors import nearest_users
@@ -57,10 +58,10 @@ def _vectors(db: Session, caller: Caller, query: NetworkQuery) -> dict[str, Vect
     chosen = select(UserRow.id, column).where(column.is_not(None), *users_of(caller))
     if query.user:
         centre = caller.user_id(query.user)
-        chosen = chosen.where(
-            UserRow.id.in_([centre, *nearest_users(db, caller, centre, query.users - 1, query.method)])
-        )
-    rows = db.execute(chosen.order_by(UserRow.created_at.desc(), UserRow.id).limit(query.users))
+        with mirrored(db) as mirror:
+            nearest = nearest_users(mirror, caller, centre, query.users - 1, query.method)
+        chosen = chosen.where(UserRow.id.in_([centre, *nearest]))
+    rows = db.execute(chosen.order_by(UserRow.created_at.desc(), UserRow.id.desc()).limit(query.users))
     return {user_id: unit(np.array(vector)) for user_id, vector in rows}
 
 

@@ -12,10 +12,9 @@ from sqlalchemy.orm import Session
 from ...common.schemas import Output
 from ..tables import PairRow, PlaceRow, UserRow
 from ..users import hold_users
-from .lookalikes import compare
+from .comparing import compare, sample_peers
 from .similarity import EQUAL, PAPER_FEATURES, by_feature, in_order, leaning, learn_alpha, pattern
 
-SAMPLED_RIVALS = 30
 PAIRS_LEARNT_FROM = 200
 
 
@@ -57,13 +56,7 @@ def record_pair(
     among: ColumnElement[bool] = PlaceRow.id.in_([similar.id, *shown])
     if similar.id not in shown or len(set(shown)) == 1:
         # They found it themselves, so they passed over its peers too. A fixed sample stands for those.
-        peers = select(PlaceRow.id).where(
-            PlaceRow.source == similar.source,
-            PlaceRow.type == similar.type,
-            PlaceRow.country == similar.country,
-        )
-        sample = db.scalars(peers.order_by(func.hashtext(PlaceRow.id + place.id)).limit(SAMPLED_RIVALS))
-        among = PlaceRow.id.in_([similar.id, *shown, *sample])
+        among = PlaceRow.id.in_([similar.id, *shown, *sample_peers(db, place, similar)])
     ids, features = compare(db, place, among, PlaceRow.id != place.id)
     chosen = ids.index(similar.id)
     rivals = [list(by_feature(row).values()) for row in np.delete(features, chosen, axis=0)]

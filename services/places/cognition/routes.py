@@ -4,12 +4,13 @@ from pydantic import Field
 from sqlalchemy import select
 
 from ...common.callers import caller
-from ...common.database import transaction
+from ...common.database import reading, transaction
 from ...common.paging import Page, Paging, RankedPaging, Serial
 from ...common.problems import Invalid, Problem
 from ...common.schemas import IdPath, Input, Method, Name, Output
 from ...common.web import routes
 from ..catalogue import find_place, visible_ids
+from ..mirror.live import mirrored
 from ..tables import PairRow
 from ..users import UserPath
 from .lookalikes import Likeness, Lookalikes, find_lookalikes
@@ -57,7 +58,7 @@ class Neighbors(Page[Neighbor]):
 @api.get("/places/<id>/similar", responses={200: Lookalikes})
 def get_similar_places(path: IdPath, query: Likeness) -> Lookalikes:
     """Find look-alikes of a place, by default of its type and in other countries"""
-    with transaction() as db:
+    with reading() as db:
         return find_lookalikes(db, caller(), path.id, query)
 
 
@@ -106,8 +107,8 @@ def get_cognition(path: UserPath) -> Cognition:
 @api.get("/users/<user>/neighbors", responses={200: Neighbors})
 def get_neighbors(path: UserPath, query: NeighborQuery) -> Neighbors:
     """List the users who pair places most like this one"""
-    with transaction() as db:
-        nearest = nearest_users(db, caller(), path.user_id(), query.reach(), query.method)
+    with reading() as db, mirrored(db) as mirror:
+        nearest = nearest_users(mirror, caller(), path.user_id(), query.reach(), query.method)
     page, cursor = query.unseen(nearest.items(), lambda neighbor: neighbor[0])
     items = [Neighbor(user=user, similarity=round(alike, 6)) for user, alike in page]
     return Neighbors(items=items, next=cursor)
@@ -116,5 +117,5 @@ def get_neighbors(path: UserPath, query: NeighborQuery) -> Neighbors:
 @api.get("/network", responses={200: Network})
 def get_network(query: NetworkQuery) -> Network:
     """Read places, cognition groups and users as one graph"""
-    with transaction() as db:
+    with reading() as db:
         return read_network(db, caller(), query)

@@ -15,10 +15,32 @@ FEATURES = ("rating", "ranking", "review_count", "meaning", "factors")
 PAPER_FEATURES = FEATURES[:3]
 EQUAL = np.ones(len(FEATURES))
 
+WIDTHS = {"rating": 2.0, "ranking": 0.8, "review_count": 4.0, "factors": 0.7}
+"""The distance at which a feature's similarity has fallen to 1/e."""
+
 DECISIVENESS = 20
 """The log odds by which a user is taken to prefer a place that is wholly more similar."""
 ALPHA_SPREAD = 1.5
 """The standard deviation expected of the logarithm of an alpha."""
+
+
+def figures(rating: Vector, ranking: Vector, review_count: Vector, out_of: Vector) -> Matrix:
+    """The paper's three features, each on a scale where its width is 1."""
+    # A rank runs from near 0 for the first to 1 for the last, out of a thousand where nothing is said.
+    last = np.fmax(np.fmax(np.nan_to_num(out_of, nan=1000), ranking), 1)
+    numbers = np.column_stack([rating, np.log1p(ranking) / np.log1p(last), np.log1p(review_count)])
+    scaled: Matrix = numbers / np.array([WIDTHS[name] for name in PAPER_FEATURES])
+    return scaled
+
+
+def feature_similarities(figures_apart: Matrix, factors_apart_squared: Vector, cosines: Vector) -> Matrix:
+    """The cosine of two numbers that are each spread over soft bins is a bell curve of their distance."""
+    found = np.empty((len(FEATURES), len(cosines)), np.float32)
+    numbers, meaning, factors = found[:3], found[3], found[4]
+    np.exp(np.negative(np.square(figures_apart.T, out=numbers), out=numbers), out=numbers)
+    np.clip(cosines, 0, 1, out=meaning)
+    np.exp(np.abs(factors_apart_squared) * (-1 / WIDTHS["factors"] ** 2), out=factors)
+    return found.T
 
 
 def shares(features: Matrix, alpha: Vector) -> Matrix:
@@ -29,7 +51,10 @@ def shares(features: Matrix, alpha: Vector) -> Matrix:
 
 
 def similarity(features: Matrix, alpha: Vector) -> Vector:
-    scores: Vector = shares(features, alpha).sum(axis=-1)
+    """The sum of the shares."""
+    weights = alpha.astype(features.dtype)
+    known = np.logical_not(np.isnan(features)).astype(features.dtype)
+    scores: Vector = np.fmax(features, 0) @ weights / (known @ weights + 1e-12)
     return scores
 
 

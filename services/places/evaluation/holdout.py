@@ -12,6 +12,7 @@ from ...common.schemas import Input
 from ..ratings import remove_ratings
 from ..recommending.predictions import fit_shrinkage
 from ..tables import PlaceRow, RatingRow
+from .rehearsal import notice
 
 FEWEST_RATINGS = 3
 
@@ -35,7 +36,6 @@ class HeldOut:
 
 def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
     """Remove, from a rehearsal, one rating of users who have three or more. Hashes stand in for dice."""
-
     turn = func.row_number().over(
         partition_by=RatingRow.user_id, order_by=func.md5(RatingRow.user_id + RatingRow.place_id)
     )
@@ -54,5 +54,6 @@ def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
     for start in range(0, len(held), 500):
         keys = [(one.user, one.place) for one in held[start : start + 500]]
         remove_ratings(db, tuple_(RatingRow.user_id, RatingRow.place_id).in_(keys))
+    notice(db, (one.user for one in held))
     fit_shrinkage(db)
     return held

@@ -18,14 +18,17 @@ from sqlalchemy.orm import Session
 from ...common.arrays import Matrix, Vector
 from ...common.problems import Problem
 from ...common.schemas import Method
-from ..cognition.lookalikes import Likeness, compare, find_lookalikes
+from ..cognition.comparing import features_between
+from ..cognition.lookalikes import Likeness, find_lookalikes
 from ..cognition.neighbors import nearest_users
 from ..cognition.pairs import remove_pairs
 from ..cognition.similarity import EQUAL, in_order, similarity
+from ..mirror.mirror import Mirror
+from ..mirror.places import PlaceColumns
 from ..tables import PairRow, PlaceRow, UserRow
 from .baselines import UserTable, errors
 from .holdout import Trial
-from .rehearsal import OPERATOR
+from .rehearsal import OPERATOR, notice
 
 FOLDS = 5
 NEIGHBORHOODS = (5, 10, 20, 30, 50)
@@ -43,7 +46,17 @@ class Question:
         return float(similarity(self.features[self.chosen], alpha))
 
     def hit(self, alpha: Vector) -> bool:
-        return self.chosen in np.argsort(-similarity(self.features, alpha), kind="stable")[:TOP]
+        scores = similarity(self.features, alpha)
+        ahead = (scores[: self.chosen] >= scores[self.chosen]).sum()
+        return bool(ahead + (scores[self.chosen :] > scores[self.chosen]).sum() < TOP)
+
+
+def _question(places: PlaceColumns, pair: PairRow) -> Question:
+    place, chosen = places.slot_of[pair.place_id], places.slot_of[pair.similar_place_id]
+    same = [column == column[chosen] for column in (places.type, places.country, places.source)]
+    found = np.flatnonzero(np.logical_and.reduce([places.present, *same]))
+    peers = places.in_order(found[found != place])
+    return Question(features_between(places, place, peers), int(np.argmax(peers == chosen)))
 
 
 def _folds(db: Session, trial: Trial) -> list[list[PairRow]]:
@@ -72,14 +85,14 @@ def _mean_alpha(alphas: Mapping[str, Vector], neighbors: Mapping[str, float], co
     return mean
 
 
-def _neighbors(db: Session, user_id: str, table: UserTable | None) -> dict[str, dict[str, float]]:
+def _neighbors(mirror: Mirror, user_id: str, table: UserTable | None) -> dict[str, dict[str, float]]:
     most = max(NEIGHBORHOODS)
     try:
-        as_published = nearest_users(db, OPERATOR, user_id, most, "paper")
+        as_published = nearest_users(mirror, OPERATOR, user_id, most, "paper")
     except Problem:
         as_published = {}
     return {
-        "cognitive": nearest_users(db, OPERATOR, user_id, most),
+        "cognitive": nearest_users(mirror, OPERATOR, user_id, most),
         "cognitive (paper)": as_published,
         "pearson": table.neighbors(user_id, most, over_all_places=True) if table else {},
     }
@@ -115,19 +128,15 @@ def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> di
     for fold in folds:
         savepoint = db.begin_nested()
         remove_pairs(db, PairRow.id.in_(pair.id for pair in fold))
+        mirror = notice(db, {pair.user_id for dealt in folds for pair in dealt})
         alphas = _alphas(db)
         left = db.execute(select(PairRow.user_id, PairRow.place_id, PairRow.similar_place_id)).all()
         table = UserTable((user, place, 1) for user, *both in left for place in both) if left else None
-        neighbors = {user_id: _neighbors(db, user_id, table) for user_id in {pair.user_id for pair in fold}}
+        neighbors = {
+            user_id: _neighbors(mirror, user_id, table) for user_id in {pair.user_id for pair in fold}
+        }
         for pair in fold:
-            place, chosen = db.get_one(PlaceRow, pair.place_id), db.get_one(PlaceRow, pair.similar_place_id)
-            peers = (
-                PlaceRow.type == chosen.type,
-                PlaceRow.country == chosen.country,
-                PlaceRow.source == chosen.source,
-            )
-            ids, features = compare(db, place, *peers, PlaceRow.id != place.id)
-            question = Question(features, ids.index(chosen.id))
+            chosen, question = db.get_one(PlaceRow, pair.similar_place_id), _question(mirror.places, pair)
             for name, nearest in neighbors[pair.user_id].items():
                 for count in NEIGHBORHOODS:
                     alpha = _mean_alpha(alphas, nearest, count)
@@ -138,6 +147,7 @@ def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> di
                 hits.append(_suggested(db, trial, pair, chosen, method))
             advance(len(suggested["default"]) / total)
         savepoint.rollback()
+    notice(db, {pair.user_id for dealt in folds for pair in dealt})
     by_neighbors = []
     for (name, count), rows in outcomes.items():
         predicted, true, found = zip(*rows, strict=True)

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 
 from ..ratings import HIGHEST, LOWEST
 from ..recommending.predictions import predict
-from ..recommending.recommendations import PlaceWish, recommend
+from ..recommending.recommendations import recommend
+from ..recommending.wishes import PlaceWish
 from ..tables import PlaceRow, RatingRow
 from .baselines import UserTable, errors, ranking_quality
 from .holdout import Trial, hold_out_ratings

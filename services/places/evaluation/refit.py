@@ -14,7 +14,7 @@ from ...common.versions import Contest
 from ..recommending.blend import blend_weights
 from ..recommending.ranking import rank
 from ..recommending.signals import NEVER_REFITTED, WEIGHTS
-from ..recommending.taste import Taste
+from ..recommending.wishes import Wish
 from .holdout import FEWEST_RATINGS, Trial, hold_out_ratings
 from .rehearsal import OPERATOR
 
@@ -58,9 +58,9 @@ def refit_blend(
     held = hold_out_ratings(db, trial.model_copy(update={"users": min(trial.users, MOST_USERS)}))
     choices = []
     for done, one in enumerate(held, 1):
-        ranking = rank(db, OPERATOR, Taste(), one.user, trial.in_view())
-        if ranking and one.place in ranking.candidates.ids:
-            chosen = ranking.candidates.ids.index(one.place)
+        ranking = rank(db, OPERATOR, Wish(user=one.user, source=trial.source))
+        if one.place in (ids := [ranking.ids[slot] for slot in ranking.candidates.slots.tolist()]):
+            chosen = ids.index(one.place)
             choices.append(np.roll(ranking.signals, -chosen, axis=0).astype(np.float32))
         advance(done / len(held))
     if len(choices) < FEWEST_USERS:

@@ -1,14 +1,16 @@
 """A private copy of users' feedback, on which the serving code can be tried with some of it held back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import text
+from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from ...common.callers import Caller
 from ...common.database import engine
-from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, TallyRow, UserRow
+from ..mirror.live import OWN_MIRROR
+from ..mirror.mirror import LINKED, Mirror
+from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, TallyRow, UserRow, is_any
 
 OPERATOR = Caller(role="operator")
 
@@ -28,4 +30,13 @@ def rehearsal() -> Iterator[Session]:
             connection.execute(text(f"INSERT INTO pg_temp.{table} TABLE places.{table}"))
             connection.execute(text(f"ANALYZE pg_temp.{table}"))
         with Session(connection, expire_on_commit=False) as db:
+            db.info[OWN_MIRROR] = Mirror.read(db)
             yield db
+
+
+def notice(db: Session, user_ids: Iterable[str]) -> Mirror:
+    """Bring a rehearsal's mirror up to date with what has been done to these users."""
+    mirror: Mirror = db.info[OWN_MIRROR]
+    numbers = set(db.scalars(select(UserRow.number).where(is_any(UserRow.id)), {"wanted": list(user_ids)}))
+    mirror.update(db, dict.fromkeys(("users", *LINKED), numbers))
+    return mirror

@@ -1,78 +1,79 @@
-"""Reading what a traveller has rated and paired, and what others did with the same places."""
+"""What a traveller has rated and paired, and what others did with the same places."""
 
-from collections.abc import Sequence
-from itertools import chain, zip_longest
-from typing import Any
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice, zip_longest
 
-from sqlalchemy import ColumnElement, Float, Text, cast, func, or_, select, true, union_all
-from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import Session, aliased
+import numpy as np
 
 from ...common.callers import Caller
-from ..tables import PairRow, RatingRow
+from ..cognition.neighbors import nearest_users, places_paired_by
+from ..mirror.mirror import Mirror
+from ..mirror.slots import Mask, Slots
+from ..mirror.votes import Votes
+from .facts import Facts, History, Trips
 
 DISLIKED_UP_TO = 2
-RATERS_PER_PLACE = 500
+NEIGHBORS = 20
+# These bound the work for famous places and for travellers who rate everything.
+HISTORY_READ = 100
+RATERS_PER_PLACE = 2000
+PAIRS_PER_PLACE = 1000
 TRIPS = 500
+TRIP_READ = 200
 
 
-def known_places(db: Session, user_id: str) -> dict[str, bool]:
+def known_places(mirror: Mirror, user_id: str | None) -> dict[int, bool]:
     """Whether they like each place that they have rated or paired; the latest of either kind first."""
-    ratings = select(RatingRow.place_id, RatingRow.rating > DISLIKED_UP_TO).where(
-        RatingRow.user_id == user_id
-    )
-    rated = dict(db.execute(ratings.order_by(RatingRow.number.desc())).all())
-    ends = select(PairRow.place_id, PairRow.similar_place_id).where(PairRow.user_id == user_id)
-    paired = chain.from_iterable(db.execute(ends.order_by(PairRow.id.desc())))
-    in_turn = chain.from_iterable(zip_longest(rated, paired))
-    return {place_id: rated.get(place_id, True) for place_id in in_turn if place_id}
+    user = mirror.users.slots([user_id or ""])
+    ratings, pairs = mirror.ratings.of("user", user)[::-1], mirror.pairs.of("user", user)[::-1]
+    rated = dict(zip(ratings["place"].tolist(), (ratings["rating"] > DISLIKED_UP_TO).tolist(), strict=True))
+    in_turn = chain.from_iterable(zip_longest(rated, pairs["place"].tolist()))
+    return {slot: rated.get(slot, True) for slot in in_turn if slot is not None}
 
 
-def _open_to(caller: Caller, row: Any) -> list[ColumnElement[bool]]:
-    """A site learns from its own users, and from what the operator imported for the sources that it sees."""
-    if not caller.user_source:
-        return []
-    imported = row.source.is_not(None) if caller.sources is None else row.source.in_(caller.sources)
-    return [or_(row.user_id.startswith(f"{caller.user_source}:", autoescape=True), imported)]
+def new_to(mirror: Mirror, user_id: str | None, known: Iterable[int], mask: Mask) -> Mask:
+    """The mask, less what they know or have dismissed."""
+    dismissed = mirror.dismissals.of("user", mirror.users.slots([user_id or ""]))["place"]
+    mirror.twins.leave_out(mask, np.concatenate([np.fromiter(known, np.intp), dismissed]))
+    return mask
 
 
-def fellow_trips(
-    db: Session, caller: Caller, user_id: str | None, place_ids: Sequence[str]
-) -> list[list[str]]:
+def like_minded(mirror: Mirror, caller: Caller, user_id: str | None) -> dict[str, float]:
+    nearest = nearest_users(mirror, caller, user_id or "", NEIGHBORS)
+    return {user: alike for user, alike in nearest.items() if alike > 0}
+
+
+def _fellow_trips(mirror: Mirror, caller: Caller, user_id: str | None, known: Slots) -> Trips:
     """The places of those whose ratings overlap most with these, among each place's latest raters."""
-    mine = func.unnest(cast(list(place_ids), ARRAY(Text))).table_valued("id").render_derived()
-    rater = aliased(RatingRow)
-    latest = (
-        select(rater.user_id)
-        .where(rater.place_id == mine.c.id, *_open_to(caller, rater))
-        .order_by(rater.number.desc())
-    )
-    raters = latest.limit(RATERS_PER_PLACE).lateral()
-    fellows = (
-        select(raters.c.user_id)
-        .select_from(mine.join(raters, true()))
-        .where(raters.c.user_id != (user_id or ""))
-    )
-    overlap = cast(func.count().filter(RatingRow.place_id.in_(place_ids)), Float)
-    trips = (
-        select(func.array_agg(RatingRow.place_id))
-        .where(RatingRow.user_id.in_(fellows), *_open_to(caller, RatingRow))
-        .group_by(RatingRow.user_id)
-    )
-    trips = trips.having(func.count() > overlap).order_by(
-        (overlap * overlap / func.count()).desc(), RatingRow.user_id
-    )
-    return [list(trip) for trip in db.scalars(trips.limit(TRIPS))]
+    users = mirror.users
+    raters = mirror.open_to(caller, mirror.ratings.of("place", known, RATERS_PER_PLACE))["user"]
+    fellows, overlap = np.unique(raters, return_counts=True)
+    rated = users.rated[fellows]
+    useful = np.flatnonzero((rated > overlap) & (fellows != users.slot_of.get(user_id or "", -1)))
+    fellows = users.in_order(users.top(fellows[useful], (overlap**2 / rated)[useful], TRIPS))
+    visits = mirror.open_to(caller, mirror.ratings.of("user", fellows, TRIP_READ))
+    firsts = np.flatnonzero(np.diff(visits["user"], prepend=-1) != 0)
+    lengths = np.diff(firsts, append=len(visits))
+    return Trips(np.repeat(np.arange(len(lengths)), lengths), visits["place"].astype(np.intp), lengths)
 
 
-def paired_with(db: Session, caller: Caller, place_ids: Sequence[str]) -> dict[str, float]:
-    """How many people paired each other place with one of these."""
-    ends = (PairRow.place_id, PairRow.similar_place_id)
-    links = union_all(
-        *(
-            select(PairRow.user_id, far.label("place")).where(near.in_(place_ids), *_open_to(caller, PairRow))
-            for near, far in (ends, ends[::-1])
-        )
-    ).subquery()
-    counts = select(links.c.place, func.count(links.c.user_id.distinct())).group_by(links.c.place)
-    return dict(db.execute(counts).all())
+def read_history(
+    mirror: Mirror, caller: Caller, user_id: str | None, known: Mapping[int, bool], model: int
+) -> tuple[History, int]:
+    """And the model whose meanings it holds: the one given, or else that of their latest place."""
+    places = mirror.places
+    slots = places.visible(caller, np.fromiter(islice(known, HISTORY_READ), np.intp))
+    liked = np.array([known[slot] for slot in slots.tolist()], bool)
+    if not len(slots):
+        return History(Facts.of(places, slots, model), [], liked), model
+    model = model or places.meaning_model[slots[0]]
+    pairs = mirror.open_to(caller, mirror.pairs.of("place", slots[liked], PAIRS_PER_PLACE))
+    history = History(
+        Facts.of(places, slots, model),
+        places.names[slots].tolist(),
+        liked,
+        trips=_fellow_trips(mirror, caller, user_id, slots),
+        paired=Votes.cast(pairs["other"], pairs["user"]),
+        like_minded=places_paired_by(mirror, like_minded(mirror, caller, user_id)),
+    )
+    return history, model

@@ -1,20 +1,17 @@
 """What the people who pair places like a user have chosen."""
 
+import numpy as np
 from pydantic import Field
-from sqlalchemy import select
 
 from ...common.callers import caller
-from ...common.database import transaction
+from ...common.database import reading
 from ...common.paging import Page, RankedPaging
 from ...common.web import routes
-from ..catalogue import Place, visible_to
-from ..cognition.neighbors import nearest_users, places_paired_by
-from ..marks import not_dismissed
-from ..tables import PlaceRow
-from ..twins import none_of
+from ..catalogue import Filters, Place, fields_of
+from ..cognition.neighbors import places_paired_by
+from ..mirror.live import mirrored
 from ..users import UserPath
-from .history import known_places
-from .ranking import NEIGHBORS
+from .history import known_places, like_minded, new_to
 
 api = routes("Like-minded users")
 
@@ -32,18 +29,19 @@ class ChosenPlaces(Page[ChosenPlace]):
 def get_neighbors_places(path: UserPath, query: RankedPaging) -> ChosenPlaces:
     """List the places that a user's neighbours have paired, less those that the user knows or dismissed"""
     user_id = path.user_id()
-    with transaction() as db:
-        nearest = nearest_users(db, caller(), user_id, NEIGHBORS)
-        alike = {user: similarity for user, similarity in nearest.items() if similarity > 0}
-        scores, people = places_paired_by(db, alike), places_paired_by(db, dict.fromkeys(alike, 1))
-        new = (none_of(list(known_places(db, user_id))), not_dismissed(user_id), *visible_to(caller()))
-        found = db.scalars(select(PlaceRow).where(PlaceRow.id.in_(scores.keys() & people.keys()), *new))
-        ranking = sorted(found, key=lambda place: (-scores[place.id], place.id))
-        rows, cursor = query.unseen(ranking, lambda place: place.id)
-        items = [
-            ChosenPlace(
-                **dict(Place.model_validate(row)), score=round(scores[row.id], 6), people=people[row.id]
+    with reading() as db:
+        with mirrored(db) as mirror:
+            alike = like_minded(mirror, caller(), user_id)
+            votes, people = places_paired_by(mirror, alike), places_paired_by(mirror, dict.fromkeys(alike, 1))
+            new = new_to(
+                mirror, user_id, known_places(mirror, user_id), mirror.places.meeting(Filters(), caller())
             )
-            for row in rows
-        ]
+            ids = {at: mirror.places.ids[votes.slots[at]] for at in np.flatnonzero(new[votes.slots])}
+        page, cursor = query.unseen(sorted(ids, key=lambda at: (-votes.counts[at], ids[at])), ids.__getitem__)
+        fields = fields_of(db, [ids[at] for at in page])
+    items = [
+        ChosenPlace(**fields[ids[at]], score=round(votes.counts[at], 6), people=people.counts[at])
+        for at in page
+        if ids[at] in fields
+    ]
     return ChosenPlaces(items=items, next=cursor)

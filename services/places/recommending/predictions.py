@@ -11,9 +11,10 @@ from sqlalchemy.orm import Session
 from ...common.callers import Caller
 from ..cognition.neighbors import nearest_users
 from ..fits import fitted, save_fit
+from ..mirror.live import mirrored
 from ..ratings import HIGHEST, LOWEST
 from ..tables import PlaceRow, RatingRow, TallyRow
-from .signals import USUAL_RATING
+from .facts import USUAL_RATING
 
 SHRINKAGE = {"mean": USUAL_RATING, "place": 8.0, "user": 4.0}
 """The mean rating, and how many ratings of a place or of a user weigh as much as that mean."""
@@ -50,7 +51,8 @@ def predict_as_published(
     db: Session, caller: Caller, user_id: str, place_ids: Sequence[str]
 ) -> dict[str, float]:
     """User-based filtering with cognitive similarity: the user's mean, moved as their neighbours were."""
-    neighbors = nearest_users(db, caller, user_id, NEIGHBORS, "paper")
+    with mirrored(db) as mirror:
+        neighbors = nearest_users(mirror, caller, user_id, NEIGHBORS, "paper")
     averages = select(RatingRow.user_id, func.avg(RatingRow.rating)).where(
         RatingRow.user_id.in_([user_id, *neighbors])
     )

@@ -2,59 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
-import numpy as np
 from pydantic import Field
-from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from ...common.callers import Caller
-from ...common.factors import Concepts, Factors
-from ...common.paging import DEPTH, Page, RankedPaging
+from ...common.paging import DEPTH, Page
 from ...common.problems import Problem
 from ...common.reviews import Quote
-from ...common.schemas import Method, Name, Output, Sentence
-from ..catalogue import Filters, Place, find_place
+from ...common.schemas import Output
+from ..catalogue import Place, fields_of
 from ..cognition.neighbors import nearest_users, places_paired_by
-from ..encoding import encode_texts
-from ..marks import not_dismissed
-from ..profiles import find_profile
-from ..tables import PlaceRow
-from ..twins import none_of
-from .history import known_places
+from ..mirror.live import mirrored
+from .history import known_places, new_to
 from .ranking import Ranking, rank
 from .reasons import explain
-from .taste import Cue, Taste
+from .wishes import PlaceWish, Wish
 
 HIGHLIGHTS = 3
-
-
-class Wish(Filters, RankedPaging):
-    factors: Factors | None = None
-    concepts: Concepts = Field([], description="What the traveller's pictures show, from their profile")
-    text: Sentence | None = None
-    liked: list[Name] = Field([], max_length=50, description="Ids of places")
-    user: Name | None = Field(
-        None, description="Brings in their ratings and pairs, and their profile unless `factors` is given"
-    )
-    exclude: list[Name] = Field([], max_length=10_000, description="Ids of places")
-    quotes: bool = Field(False, description="Quote a review of each place that has some")
-    limit: int = Field(10, ge=1, le=200)
-
-    def user_id(self, caller: Caller) -> str | None:
-        return caller.user_id(self.user) if self.user else None
-
-    def allowed(self, caller: Caller) -> list[ColumnElement[bool]]:
-        return [
-            *self.conditions(caller),
-            *([none_of(self.exclude)] if self.exclude else []),
-            *([not_dismissed(user_id)] if (user_id := self.user_id(caller)) else []),
-        ]
-
-
-class PlaceWish(Wish):
-    method: Method = "default"
-    neighbors: int = Field(20, ge=1, le=200, description="How many neighbours `method=paper` consults")
 
 
 class Recommendation(Place):
@@ -82,107 +48,71 @@ class Cities(Page[City]):
 
 def recommend(db: Session, caller: Caller, wish: PlaceWish) -> Recommendations:
     if wish.method == "paper":
-        items, cursor = wish.unseen(_as_published(db, caller, wish), lambda place: place.id)
-        return Recommendations(items=items, next=cursor)
-    ranking, personal = _rank(db, caller, wish)
-    if not ranking:
-        return Recommendations(items=[], personal=personal)
-    picks, cursor = wish.unseen(ranking.order(wish.reach()), ranking.candidates.ids.__getitem__)
-    return Recommendations(items=_described(db, ranking, picks), next=cursor, personal=personal)
+        return _as_published(db, caller, wish)
+    ranking = rank(db, caller, wish)
+    picks, cursor = wish.unseen(ranking.order(wish.reach()), ranking.place_id)
+    return Recommendations(
+        items=list(_described(db, ranking, picks).values()), next=cursor, personal=ranking.personal
+    )
 
 
 def recommend_cities(db: Session, caller: Caller, wish: Wish) -> Cities:
     """Destinations out of any catalogue: the cities whose best places fit best."""
-    ranking, personal = _rank(db, caller, wish)
-    if not ranking:
-        return Cities(items=[], personal=personal)
+    ranking = rank(db, caller, wish)
     best: dict[str, list[int]] = defaultdict(list)
     for at in ranking.order(DEPTH):
-        if city := ranking.candidates.cities[at]:
+        if city := ranking.city(at):
             best[city].append(at)
-    scores = ranking.shown_scores()
-    floor = scores.min()  # A city with fewer candidates has nothing better than this to add.
-
-    def mean(city: str) -> float:
-        return float(np.mean([*scores[best[city]], *[floor] * HIGHLIGHTS][:HIGHLIGHTS]))
-
-    page, cursor = wish.unseen(sorted(best, key=mean, reverse=True), str)
-    highlights = {city: _described(db, ranking, best[city][:HIGHLIGHTS]) for city in page}
+    scores = ranking.shown_scores().tolist()
+    floor = min(scores, default=0)  # A city with fewer candidates has nothing better than this to add.
+    means = {
+        city: fmean([*(scores[at] for at in found), *[floor] * HIGHLIGHTS][:HIGHLIGHTS])
+        for city, found in best.items()
+    }
+    page, cursor = wish.unseen(sorted(means, key=means.__getitem__, reverse=True), str)
+    described = _described(db, ranking, [at for city in page for at in best[city][:HIGHLIGHTS]])
     items = [
         City(
             city=places[0].city or places[0].name,
             country=places[0].country,
-            score=round(mean(city), 4),
+            score=round(means[city], 4),
             places=places,
         )
-        for city, places in highlights.items()
-        if places
+        for city in page
+        if (places := [described[at] for at in best[city] if at in described])
     ]
-    return Cities(items=items, next=cursor, personal=personal)
+    return Cities(items=items, next=cursor, personal=ranking.personal)
 
 
-def _rank(db: Session, caller: Caller, wish: Wish) -> tuple[Ranking | None, bool]:
-    taste = _taste(db, caller, wish)
-    ranking = rank(db, caller, taste, wish.user_id(caller), wish.allowed(caller), wish.liked)
-    return ranking, taste.personal or bool(ranking and ranking.history.places.ids)
-
-
-def _taste(db: Session, caller: Caller, wish: Wish) -> Taste:
-    factors, concepts = wish.factors, wish.concepts
-    if not factors and (user_id := wish.user_id(caller)) and (profile := find_profile(db, user_id)):
-        factors, concepts = profile.factors, concepts or profile.concepts()
-    liked = [find_place(db, caller, place_id) for place_id in wish.liked]
-    profiles = [factors.scores()] if factors else []
-    if liked:
-        profiles.append(np.mean([place.factors for place in liked], axis=0))
-    cues, model = [], liked[0].meaning_model if liked else ""
-    if wish.text:
-        [words] = encode_texts([wish.text], "interactive")
-        profiles.append(words.factors)
-        cues, model = [Cue(words.meaning, "Close to what you described")], words.meaning_model
-    cues += [
-        Cue(np.array(place.meaning), f"Like {place.name}, which you liked")
-        for place in liked
-        if place.meaning_model == model
-    ]
-    return Taste(
-        np.mean(profiles, axis=0) if profiles else None,
-        concepts,
-        cues,
-        model,
-        profile_alone=bool(factors) and len(profiles) == 1,
-    )
-
-
-def _described(db: Session, ranking: Ranking, picks: Sequence[int]) -> list[Recommendation]:
-    ids, scores = ranking.candidates.ids, ranking.shown_scores()
-    rows = {
-        row.id: row for row in db.scalars(select(PlaceRow).where(PlaceRow.id.in_(ids[at] for at in picks)))
-    }
-    places = {at: rows[ids[at]] for at in picks if ids[at] in rows}
-    return [
-        _recommendation(place, scores[at], reasons)
+def _described(db: Session, ranking: Ranking, picks: Sequence[int]) -> dict[int, Recommendation]:
+    ids, scores = {at: ranking.place_id(at) for at in picks}, ranking.shown_scores()
+    fields = fields_of(db, list(ids.values()))
+    places = {at: fields[ids[at]] for at in picks if ids[at] in fields}
+    return {
+        at: Recommendation(**place, score=round(float(scores[at]), 4), reasons=reasons)
         for (at, place), reasons in zip(places.items(), explain(ranking, places), strict=True)
-    ]
+    }
 
 
-def _recommendation(place: PlaceRow, score: float, reasons: list[str]) -> Recommendation:
-    return Recommendation(**dict(Place.model_validate(place)), score=round(score, 4), reasons=reasons)
-
-
-def _as_published(db: Session, caller: Caller, wish: PlaceWish) -> list[Recommendation]:
+def _as_published(db: Session, caller: Caller, wish: PlaceWish) -> Recommendations:
     """The places that most of the user's nearest neighbours have paired, less those the user knows."""
     if not (user_id := wish.user_id(caller)):
         raise Problem(409, "method=paper needs `user`, someone who has paired places.")
-    neighbors = nearest_users(db, caller, user_id, wish.neighbors, "paper")
-    counts = places_paired_by(db, dict.fromkeys(neighbors, 1))
-    new = (PlaceRow.id.in_(counts), none_of([*known_places(db, user_id), *wish.liked]))
-    places = db.scalars(select(PlaceRow).where(*new, *wish.allowed(caller)))
-    return [
-        _recommendation(
-            place,
-            counts[place.id] / len(neighbors),
-            [f"Paired by {counts[place.id]:.0f} of your {len(neighbors)} nearest neighbours"],
+    with mirrored(db) as mirror:
+        neighbors = nearest_users(mirror, caller, user_id, wish.neighbors, "paper")
+        votes = places_paired_by(mirror, dict.fromkeys(neighbors, 1))
+        known = [*known_places(mirror, user_id), *mirror.places.slots(wish.liked)]
+        new = new_to(mirror, user_id, known, wish.allowed(mirror, caller))
+        counts = {mirror.places.ids[slot]: count for slot, count in zip(*votes, strict=True) if new[slot]}
+    page, cursor = wish.unseen(sorted(counts, key=lambda place_id: (-counts[place_id], place_id)), str)
+    fields = fields_of(db, page)
+    items = [
+        Recommendation(
+            **fields[place_id],
+            score=round(counts[place_id] / len(neighbors), 4),
+            reasons=[f"Paired by {counts[place_id]:.0f} of your {len(neighbors)} nearest neighbours"],
         )
-        for place in sorted(places, key=lambda place: (-counts[place.id], place.id))[:DEPTH]
+        for place_id in page
+        if place_id in fields
     ]
+    return Recommendations(items=items, next=cursor)

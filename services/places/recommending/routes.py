@@ -5,23 +5,16 @@ from contextlib import suppress
 from pydantic import Field
 
 from ...common.callers import caller
-from ...common.database import transaction
+from ...common.database import reading
 from ...common.paging import Page
-from ...common.problems import Problem, Unavailable
+from ...common.problems import Unavailable
 from ...common.schemas import Input, Method, Name, Output
 from ...common.web import routes
-from ..catalogue import visible_ids
+from ..catalogue import no_such_place, visible_ids
 from ..reviews import find_quotes
 from .predictions import predict, predict_as_published
-from .recommendations import (
-    Cities,
-    PlaceWish,
-    Recommendation,
-    Recommendations,
-    Wish,
-    recommend,
-    recommend_cities,
-)
+from .recommendations import Cities, Recommendation, Recommendations, recommend, recommend_cities
+from .wishes import PlaceWish, Wish
 
 api = routes("Recommendations")
 
@@ -44,7 +37,7 @@ class PredictedRatings(Page[PredictedRating]):
 @api.post("/recommendations", responses={200: Recommendations})
 def recommend_places(body: PlaceWish) -> Recommendations:
     """Recommend places from any mix of factors, a sentence, liked places and a user's history"""
-    with transaction() as db:
+    with reading() as db:
         found = recommend(db, caller(), body)
     _quote(body, found.items)
     return found
@@ -53,7 +46,7 @@ def recommend_places(body: PlaceWish) -> Recommendations:
 @api.post("/recommendations/cities", responses={200: Cities})
 def recommend_destinations(body: Wish) -> Cities:
     """Recommend cities, each with the places that make it fit"""
-    with transaction() as db:
+    with reading() as db:
         found = recommend_cities(db, caller(), body)
     _quote(body, [place for city in found.items for place in city.places])
     return found
@@ -71,10 +64,10 @@ def _quote(wish: Wish, places: list[Recommendation]) -> None:
 def predict_ratings(body: PredictionRequest) -> PredictedRatings:
     """Predict the ratings that a user would give"""
     user_id = caller().user_id(body.user)
-    with transaction() as db:
+    with reading() as db:
         there = visible_ids(db, caller(), body.places)
         if missing := [place_id for place_id in body.places if place_id not in there]:
-            raise Problem(404, f'There is no place "{missing[0]}".')
+            raise no_such_place(missing[0])
         if body.method == "paper":
             ratings = predict_as_published(db, caller(), user_id, body.places)
         else:

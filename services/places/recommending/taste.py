@@ -28,7 +28,8 @@ class Taste:
     concepts: list[str] = field(default_factory=list)
     """What their pictures show, the main theme first."""
     cues: list[Cue] = field(default_factory=list)
-    meaning_model: str = ""
+    meaning_model: int = 0
+    """The mirror's code for the model that read the cues."""
     profile_alone: bool = False
     """Whether the factors are their profile's, with no sentence or liked place mixed in."""
 
@@ -49,16 +50,11 @@ class Taste:
         """What the cues have in common, as a unit vector."""
         return unit(np.sum([cue.meaning for cue in self.cues], axis=0))
 
-    def theme(self, concepts: dict[str, float]) -> str | None:
-        """Which of their pictures' themes a place is most about."""
-        return max(
-            (name for name in self.concepts if name in concepts), key=concepts.__getitem__, default=None
-        )
-
-    def reasons(self, factors: Vector, concepts: dict[str, float], meaning: Vector) -> list[str]:
+    def reasons(self, factors: Vector, shown: Vector, meaning: Vector) -> list[str]:
+        """`shown` is the place's cosine with each of the concepts."""
         reasons = []
-        if (theme := self.theme(concepts)) and concepts[theme] >= CLOSE_CONCEPT:
-            reasons.append(f"Like your pictures of {theme}")
+        if shown.max(initial=0) >= CLOSE_CONCEPT:
+            reasons.append(f"Like your pictures of {self.concepts[shown.argmax()]}")
         if self.cues and meaning.any():
             cue = max(self.cues, key=lambda cue: float(cue.meaning @ meaning))
             if cue.meaning @ meaning >= CLOSE_MEANING:
