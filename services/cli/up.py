@@ -28,8 +28,9 @@ def prepare(
 ) -> None:
     """Before `serve` and `work`: migrate the database, and download the models."""
     from ..common.broker import check_redis
-    from .launcher import preparation
+    from .launcher import preparation, processes
 
+    processes.tune()
     check_redis(settings().required("redis_url"))
     preparation.migrate_database()
     preparation.download_models("profiler", "nlp")
@@ -49,6 +50,7 @@ def serve(
     """Run one service's web server."""
     from .launcher import processes
 
+    _require_settings()
     processes.tune()
     processes.serve(service, bind)
 
@@ -60,6 +62,13 @@ def work(
     """Run one worker. It needs only Postgres, Redis and the services' addresses, so any host will do."""
     from .launcher import processes
 
+    _require_settings()
     processes.tune()
     processes.work(service, lane)
     processes.start_afresh()
+
+
+def _require_settings() -> None:
+    """Now, since a process would otherwise miss one only at the first request that needs it."""
+    for name in ("database_url", "redis_url", "service_token", "profiler_url", "places_url", "nlp_url"):
+        settings().required(name)

@@ -104,3 +104,9 @@ def test_the_fork_server_holds_nothing_that_a_fork_would_break(stack):
             client["name"] for client in queues.client_list() if client["name"].startswith("roamkin-worker/")
         ]
     assert len({name.split("/")[1] for name in names}) == len(names) > 1
+
+
+@pytest.mark.parametrize("command", ["serve places", "work places batch"])
+def test_one_part_names_the_setting_that_it_lacks(tmp_path, command):
+    done = Stack(tmp_path).run(*command.split())
+    assert (done.returncode, done.stderr.partition(",")[0]) == (1, "Set ROAMKIN_DATABASE_URL")

@@ -1,5 +1,6 @@
 """One process of the system: a service's web server, or one of its workers."""
 
+import gc
 import os
 import resource
 import socket
@@ -47,6 +48,15 @@ def serve(service: str, bind: str | socket.socket) -> None:
     WebServer(service, bind).run()
 
 
+def _collect_rarely_until_ready() -> None:
+    """Imports make little garbage, and looking for it takes a seventh of their time."""
+    from celery.signals import worker_ready
+
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    worker_ready.connect(lambda **_: gc.set_threshold(*usual), weak=False)
+
+
 def work(service: str, lane: "Lane") -> None:
     """Returns only when the worker wants to be started afresh."""
     from ...common.broker import WORKERS
@@ -60,6 +70,7 @@ def work(service: str, lane: "Lane") -> None:
     if lane != "interactive":
         # A long spin would take the cores from the work that goes first, and none at all costs a third.
         os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    _collect_rarely_until_ready()
     download_models(service)
     # Neither pool forks, which torch's threads and CUDA do not survive. Threads let requests share a batch.
     sharing = (service, lane) == ("profiler", "interactive")
