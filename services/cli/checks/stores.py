@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from ...common.broker import check_redis
 from ...common.database import engine
-from ...common.migrations import are_known, are_latest, stored_revisions
+from ...common.migrations import EXTENSIONS, are_known, are_latest, stored_revisions
 from ...common.problems import Problem, Unavailable
 from ...common.settings import settings
 from ..backups.dumping import find_pg_dump, major_version
@@ -17,9 +17,7 @@ from .findings import Finding, fault, ok, warning
 OLDEST_PGVECTOR = (0, 8)
 OLDEST_REDIS = 7
 _CONNECTIONS = "SELECT sum(numbackends), current_setting('max_connections')::int FROM pg_stat_database"
-_PGVECTOR = (
-    "SELECT coalesce(installed_version, default_version) FROM pg_available_extensions WHERE name = 'vector'"
-)
+_AVAILABLE = "SELECT name, coalesce(installed_version, default_version) version FROM pg_available_extensions"
 
 
 def check_postgres() -> Iterator[Finding]:
@@ -37,7 +35,10 @@ def check_postgres() -> Iterator[Finding]:
         return
     with engine().connect() as connection:
         yield from _server(connection)
-        yield judge_pgvector(connection.exec_driver_sql(_PGVECTOR).scalar())
+        versions = {row.name: row.version for row in connection.exec_driver_sql(_AVAILABLE)}
+        yield judge_pgvector(versions.get("vector"))
+        for name in set(EXTENSIONS) - {"vector", *versions}:
+            yield fault(name, "The server lacks this extension.", "Install Postgres's contrib package.")
         yield _migrations(connection)
 
 
