@@ -72,8 +72,7 @@ def list_sources(db: Session, viewer: Caller, paging: Paging) -> Sources:
 def get_areas(query: AreaQuery) -> AreaCounts:
     """List the countries or cities of the places that meet the filters, in alphabetical order"""
     with reading() as db, mirrored(db) as mirror:
-        places, mask = mirror.places, mirror.places.meeting(query, caller())
-        mask[mirror.twins.hidden(mask)] = False
+        places, mask = mirror.places, mirror.listed(query, caller())
         rows, cursor = _counted(places, "city_key" if query.by == "city" else "country", mask, query)
         names = _city_names(places, mask, [key for key, _ in rows]) if query.by == "city" else {}
     return AreaCounts(

@@ -193,7 +193,7 @@ def import_ratings(run: Run) -> dict[str, Any]:
 
     result = carry_out(run, options, findings, lines, store=store, remove_others=remove_others, batch=5000)
     if not options.dry_run:
-        fit_shrinkage(db)
+        fit_shrinkage(db, [options.place_source or options.source])
     return result
 
 

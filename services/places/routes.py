@@ -1,6 +1,6 @@
 """The routes that read the catalogue and take places out of it."""
 
-from sqlalchemy import select
+from itertools import compress
 
 from ..common.callers import caller
 from ..common.catalogue import Area
@@ -14,10 +14,10 @@ from ..common.schemas import IdPath, Input
 from ..common.web import routes
 from .areas import Sources, list_sources
 from .catalogue import Filters, Place, Places, find_place, read_place
+from .mirror.live import mirrored
 from .pictured import store_albums
 from .removal import holds_source
 from .searching import Search, search_places
-from .tables import PlaceRow
 
 api = routes("Places")
 operator_api = routes("Catalogue", only="operator")
@@ -44,10 +44,9 @@ def get_place(path: IdPath) -> Place:
 
 @internal_api.post("/place-ids")
 def list_place_ids(body: Area) -> dict[str, list[str]]:
-    with transaction() as db:
-        return {
-            "ids": list(db.scalars(select(PlaceRow.id).where(*Filters(**dict(body)).conditions(caller()))))
-        }
+    with reading() as db, mirrored(db) as mirror:
+        places = mirror.places
+        return {"ids": list(compress(places.ids, places.meeting(Filters(**dict(body)), caller()).tolist()))}
 
 
 @internal_api.post("/albums")

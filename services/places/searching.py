@@ -19,6 +19,7 @@ from .catalogue import SHOWN, Filters, Place, Places
 from .mirror.live import mirrored
 from .tables import PlaceRow
 
+FEW = 3000
 _POSITION = TypeAdapter(tuple[Annotated[int, Field(ge=0, le=3)], Storable, Storable])
 
 
@@ -39,10 +40,19 @@ def _tiers(typed: str) -> dict[int, list[ColumnElement[bool]]]:
     return {1: [starts], 2: [word_starts, ~starts], 3: [*within, ~starts, ~word_starts]}
 
 
-def hidden_twins(db: Session, caller: Caller, filters: Filters) -> NDArray[np.int64]:
-    """The numbers of the places that a better source, among those in view, lists too."""
+def _in_view(
+    db: Session, caller: Caller, search: Search
+) -> tuple[list[ColumnElement[bool]], NDArray[np.int64]]:
+    """Conditions for the places to show, and the numbers of those that a better source lists too."""
+    none = np.zeros(0, np.int64)
+    if search.id:
+        return [PlaceRow.id.in_(search.id), *search.conditions(caller)], none
     with mirrored(db) as mirror:
-        return mirror.places.numbers[mirror.twins.hidden(mirror.places.meeting(filters, caller))]
+        numbers, mask = mirror.places.numbers, mirror.places.meeting(search, caller)
+        if np.count_nonzero(mask) > FEW or not search.circle():
+            return search.conditions(caller), numbers[mirror.twins.hidden(mask)]
+        # No index finds a circle.
+        return [PlaceRow.number.in_(numbers[mirror.listed(search, caller)].tolist())], none
 
 
 def _shown(
@@ -60,10 +70,8 @@ def _shown(
 
 def search_places(db: Session, caller: Caller, search: Search) -> Places:
     """Tier by tier, each alphabetically, so that an index can stop at a full page."""
-    query = SHOWN.add_columns(PlaceRow.name_key, PlaceRow.number).where(*search.conditions(caller))
-    if search.id:
-        query = query.where(PlaceRow.id.in_(search.id))
-    hidden = np.zeros(0, np.int64) if search.id else hidden_twins(db, caller, search)
+    in_view, hidden = _in_view(db, caller, search)
+    query = SHOWN.add_columns(PlaceRow.name_key, PlaceRow.number).where(*in_view)
     reached, *after = search.position(_POSITION) or (0,)
     found = (
         (tier, row)

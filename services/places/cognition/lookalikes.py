@@ -54,8 +54,7 @@ def _alpha(mirror: Mirror, user_id: str | None, method: Method) -> Vector:
 
 
 def _in_view(mirror: Mirror, caller: Caller, slot: int, wanted: Likeness) -> Mask:
-    places, mask = mirror.places, mirror.places.meeting(wanted, caller)
-    mask[mirror.twins.hidden(mask)] = False
+    places, mask = mirror.places, mirror.listed(wanted, caller)
     mirror.twins.leave_out(mask, np.array([slot]))
     if not wanted.type:
         mask &= places.type == places.type[slot]

@@ -55,5 +55,5 @@ def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
         keys = [(one.user, one.place) for one in held[start : start + 500]]
         remove_ratings(db, tuple_(RatingRow.user_id, RatingRow.place_id).in_(keys))
     notice(db, (one.user for one in held))
-    fit_shrinkage(db)
+    fit_shrinkage(db, trial.source)
     return held

@@ -9,12 +9,13 @@ from sqlalchemy.orm import Session
 from sqlalchemy.types import NullType
 
 from ...common.callers import Caller
+from ..catalogue import Filters
 from ..tables import MarkRow, PairRow, PlaceRow, RatingRow, UserRow, is_any
 from .changes import Changes
 from .links import Links, Records
 from .people import USER_COLUMNS, UserColumns
 from .places import PLACE_COLUMNS, PlaceColumns
-from .slots import Labels, Slots
+from .slots import Labels, Mask, Slots
 from .twins import Twins
 
 BATCH = 2000
@@ -103,6 +104,12 @@ class Mirror:
     def _marks(self, db: Session, users: Slots) -> Iterator[Records]:
         for user, place, number in self._linked(db, _DISMISSALS, users):
             yield self.dismissals.records(number=number, user=user, place=place)
+
+    def listed(self, filters: Filters, caller: Caller) -> Mask:
+        """The places that meet the filters, each under its best source."""
+        mask = self.places.meeting(filters, caller)
+        mask[self.twins.hidden(mask)] = False
+        return mask
 
     def open_to(self, caller: Caller, records: Records) -> Records:
         """A site learns from its own users, and from what was imported for the sources that it sees."""

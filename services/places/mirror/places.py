@@ -32,7 +32,7 @@ PLACE_COLUMNS = select(
         "namesake"
     ),
     cast(PlaceRow.concepts, Text).label("concepts"),
-    PlaceRow.description.is_not(None).label("described"),
+    func.coalesce(PlaceRow.description != "", False).label("described"),
     func.vector_send(PlaceRow.factors).label("factors"),
     func.halfvec_send(PlaceRow.meaning).label("meaning"),
 )

@@ -85,9 +85,11 @@ def _shrinkage(db: Session, source: str, group: Any, shipped: float) -> float:
     return float(np.clip(within / max(between, 1e-6), 1, 1000))
 
 
-def fit_shrinkage(db: Session) -> None:
-    """One fit for each source's places: how much a rating says differs widely between catalogues."""
+def fit_shrinkage(db: Session, only: Sequence[str] = ()) -> None:
+    """One fit for each source's places, or for `only` some: how much a rating says differs widely."""
     sums = select(PlaceRow.source, func.sum(TallyRow.raters), func.sum(TallyRow.total)).join(TallyRow)
+    if only:
+        sums = sums.where(PlaceRow.source.in_(only))
     for source, count, total in db.execute(sums.group_by(PlaceRow.source)).all():
         fit = {
             "mean": (total + 10 * USUAL_RATING) / (count + 10),
