@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from sqlalchemy import Engine
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from ...common.database import check_database, engine, reading
@@ -72,7 +72,7 @@ def _follow(follower: Follower) -> None:
                 if time.monotonic() > pruned + PRUNE_SECONDS:
                     pruned = time.monotonic()
                     prune(db)
-        except SQLAlchemyError:
+        except OperationalError:
             pass  # Requests and the readiness probe report a database that is away.
         except Exception:
             log.exception("the mirror could not follow the database")
