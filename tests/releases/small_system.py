@@ -1,6 +1,7 @@
 """The gateway, the places service and its worker on a spare database: enough to recommend, without models."""
 
 import os
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -43,7 +44,7 @@ class SmallSystem:
             process = subprocess.Popen([ROAMKIN, *arguments], env=self.environment, stderr=log, **options)
         self.processes.append(process)
         self._cleanup.callback(process.wait)
-        self._cleanup.callback(process.terminate)
+        self._cleanup.callback(process.send_signal, signal.SIGINT)
         return process
 
     def serve(self):
