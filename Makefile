@@ -38,7 +38,7 @@ constraints: .venv/installed-dev
 	$(BIN)/pip list --format=freeze --exclude roamkin --exclude pip > constraints.txt
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Roamkin needs Python 3.11 or later; name one with PYTHON=.")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "Roamkin needs Python 3.15 or later; name one with PYTHON=.")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip

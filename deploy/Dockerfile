@@ -1,6 +1,6 @@
 # Three images: core (gateway and places), models (profiler and nlp) and tools (the operator's commands).
 # The libraries go in before Roamkin's own code, so that a change to it does not install them again.
-FROM python:3.11-slim-trixie AS base
+FROM python:3.15-slim-trixie AS base
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 WORKDIR /build
 
@@ -8,6 +8,11 @@ FROM base AS wheel
 COPY pyproject.toml README.md ./
 COPY services services
 RUN pip wheel --no-deps --wheel-dir /wheel .
+
+# These two come only as source, and the slim image has no compiler.
+FROM python:3.15-trixie AS compiled
+COPY constraints.txt ./
+RUN pip wheel --constraint constraints.txt --no-deps --wheel-dir /wheel gunicorn_h1c mwparserfromhell
 
 FROM base AS core-libraries
 # A new volume takes its owner from the folder that it is mounted on.
@@ -18,6 +23,7 @@ RUN apt-get update \
     && install -d -o roamkin -m 700 /cache /operator
 COPY pyproject.toml constraints.txt ./
 RUN mkdir services && touch README.md services/__init__.py
+RUN --mount=from=compiled,source=/wheel,target=/wheel pip install --no-deps /wheel/*.whl
 RUN pip install --constraint constraints.txt "." && pip uninstall -y roamkin
 
 FROM core-libraries AS models-libraries

@@ -5,7 +5,7 @@ import sys
 import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import urllib3
 from rich.filesize import decimal
@@ -15,9 +15,12 @@ from ..common.problems import Invalid, Problem, Unavailable
 from ..common.settings import RESTORED_HEADS, settings
 from .client import Client
 from .terminal import messages, plain
-
-if TYPE_CHECKING:
-    from .backups.archive import Backup
+lazy from ..common.restores import NOTICE_SECONDS
+lazy from .backups import loading
+lazy from .backups.archive import STANDARD_STREAM, Backup, read_backup, whole_file
+lazy from .backups.dumping import back_up, recorded_settings
+lazy from .launcher.preparation import choose_encoder
+lazy from .local_system import system_database
 
 RESTART_SECONDS = 300
 
@@ -27,10 +30,6 @@ def backup(
     replace: Annotated[bool, Option("--replace", help="Write over the file if it exists.")] = False,
 ) -> None:
     """Write all data and trained models to one file. The system can go on running."""
-    from .backups.archive import STANDARD_STREAM, whole_file
-    from .backups.dumping import back_up
-    from .local_system import system_database
-
     _clean_up_on_sigterm()
     if (piped := file == STANDARD_STREAM) and sys.stdout.isatty():
         raise Invalid("Standard output is a terminal. Redirect it, and give `docker compose run` -T.")
@@ -53,10 +52,6 @@ def restore(
     check: Annotated[bool, Option("--check", help="Only check that the file is whole.")] = False,
 ) -> None:
     """Bring back the data of a backup, all of it or none. A running system restarts."""
-    from .backups import loading
-    from .backups.archive import read_backup
-    from .local_system import system_database
-
     _clean_up_on_sigterm()
     with read_backup(file) as saved:
         made = f"the backup of {saved.manifest.made_at:%Y-%m-%d %H:%M} UTC"
@@ -77,9 +72,7 @@ def _clean_up_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-def _compare_settings(saved: "Backup") -> None:
-    from .backups.dumping import recorded_settings
-
+def _compare_settings(saved: Backup) -> None:
     for name, now in recorded_settings().items():
         if (then := saved.manifest.settings.get(name, now)) != now:
             was = ",".join(then) if isinstance(then, list) else then or "not set"
@@ -95,9 +88,6 @@ def _compare_settings(saved: "Backup") -> None:
 
 
 def _await_restart() -> None:
-    from ..common.restores import NOTICE_SECONDS
-    from .launcher.preparation import choose_encoder
-
     choose_encoder()  # As at a start. The backup may have none, or one that this host has yet to fetch.
     try:
         url = Client.find().url

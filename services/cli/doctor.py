@@ -5,11 +5,14 @@ from dataclasses import asdict
 
 from rich.text import Text
 from typer import Exit
+lazy from sqlalchemy.exc import SQLAlchemyError
 
 from ..common.problems import Problem
 from ..common.settings import settings
 from .checks.findings import Finding, fault
 from .terminal import AsJson, output, plain, print_json
+lazy from .checks import machine, models, running, stores
+lazy from .local_system import adopt_launcher_settings, cause_of
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "bold red"}
 
@@ -28,11 +31,6 @@ def doctor(as_json: AsJson = False) -> None:
 
 
 def examine() -> Iterator[Finding]:
-    from sqlalchemy.exc import SQLAlchemyError
-
-    from .checks import machine, models, running, stores
-    from .local_system import adopt_launcher_settings, cause_of
-
     try:
         remote = settings().url and not settings().database_url
     except Problem as problem:

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from .client import Client
 from .terminal import messages
+lazy from ..common.stored_files import PART
+lazy from ..nlp.encoders.files import files_in
 
 
 def upload_encoder(client: Client, folder: Path) -> str:
     """Returns its id."""
-    from ..common.stored_files import PART
-    from ..nlp.encoders.files import files_in
-
     files = files_in(folder)
     version: str = client.call("POST", "/text/encoder/uploads", json={"name": folder.resolve().name})["id"]
     for path in files:

@@ -15,6 +15,8 @@ from ..common.database import check_database, engine
 from ..common.problems import Problem, Unavailable
 from ..common.settings import settings
 from .launcher.home import RUNNING, occupy
+lazy from .launcher.servers import start_postgres
+lazy from .launcher.supervisor import Supervisor
 
 _WHERE_TO_LOOK = ("ROAMKIN_HOME", "ROAMKIN_URL", "ROAMKIN_API_KEY")
 
@@ -24,7 +26,7 @@ def is_occupied(home: Path) -> bool:
     try:
         with (home / "lock").open() as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return False
     except BlockingIOError:
         return True
@@ -96,9 +98,6 @@ def system_database(create: bool) -> Iterator[Engine]:
 
 @contextmanager
 def _own_postgres(home: Path, create: bool) -> Iterator[None]:
-    from .launcher.servers import start_postgres
-    from .launcher.supervisor import Supervisor
-
     if is_occupied(home):
         raise Unavailable(f"{home} is in use by a start or another command. Try again when that is done.")
     if not create and not has_own_postgres(home):

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from rich.progress import track
 from typer import Argument, BadParameter, Option
+lazy import numpy as np
 
 from ..common.problems import Invalid, Problem
 from ..common.sections import Section
@@ -14,9 +15,16 @@ from .options import assignments
 from .photo_folders import TagsFile, sample_photos
 from .reports import chart_script, print_sections, require_charts
 from .terminal import AsJson, messages, plain, print_json
-
-if TYPE_CHECKING:
-    from ..nlp.evaluation.comparison import Findings, Material, Photo
+lazy from ..nlp.encoders.files import trying_out
+lazy from ..nlp.encoders.loaded import load_encoder
+lazy from ..nlp.encoders.sources import folder_named
+lazy from ..nlp.evaluation.comparison import FEWEST_PHOTOS, PAPER_WORDS, Findings, Material, Photo, examine
+lazy from ..nlp.evaluation.labelled import read_labelled
+lazy from ..nlp.evaluation.page import render
+lazy from ..nlp.evaluation.projector import write_projector
+lazy from ..profiler.pictures import read_picture
+lazy from ..profiler.thumbnails import as_jpeg
+lazy from .profiler_material import local_profiler
 
 THUMBNAIL = 112
 FIGURES = ("accuracy", "macro_f1", "auc")
@@ -55,17 +63,10 @@ def evaluate_nlp(
         raise Problem(409, 'A map of photos needs the "report" extra: install Roamkin as roamkin[report].')
     out.parent.mkdir(parents=True, exist_ok=True)
 
-    from ..nlp.encoders.sources import folder_named
-    from ..nlp.evaluation.labelled import read_labelled
-
     tables = [(path, tested) for path, tested in ((reviews, test), (halves, None)) if path]
     labelled = [read_labelled(*table, sample, {} if at else chosen) for at, table in enumerate(tables)]
     tagged = sample_photos(photos, tags, photo_sample, chosen) if photos else {}
     folders = {name: folder_named(name) for name in encoders}
-
-    from ..nlp.evaluation.comparison import PAPER_WORDS, Material
-    from ..nlp.evaluation.page import render
-    from ..nlp.evaluation.projector import write_projector
 
     shown = _photos(photos, tagged) if photos else []
     material = Material(labelled, shown, word or PAPER_WORDS, word_sample, method)
@@ -78,21 +79,13 @@ def evaluate_nlp(
         messages.print(f"To explore the photos in 3-D: tensorboard --logdir {projector}")
 
 
-def _examined(name: str, folder: Path, material: "Material") -> "Findings":
-    from ..nlp.encoders.files import trying_out
-    from ..nlp.encoders.loaded import load_encoder
-    from ..nlp.evaluation.comparison import examine
-
+def _examined(name: str, folder: Path, material: Material) -> Findings:
     with trying_out(name):
         (encoder := load_encoder(folder)).encode(["A quiet room."])
     return examine(name, encoder, material, lambda doing: messages.print(plain(f"{name}: {doing}")))
 
 
-def _photos(folder: Path, tagged: dict[Path, str]) -> list["Photo"]:
-    from ..nlp.evaluation.comparison import FEWEST_PHOTOS, Photo
-    from ..profiler.pictures import read_picture
-    from ..profiler.thumbnails import as_jpeg
-
+def _photos(folder: Path, tagged: dict[Path, str]) -> list[Photo]:
     if len(tagged) < FEWEST_PHOTOS:
         raise Invalid(f"A map needs {FEWEST_PHOTOS} photos or more; there are {len(tagged)}.")
     pixels = []
@@ -111,16 +104,12 @@ def _photos(folder: Path, tagged: dict[Path, str]) -> list["Photo"]:
 
 
 def _concepts(pixels: Sequence[Any]) -> Iterator[str]:
-    import numpy as np
-
-    from .profiler_material import local_profiler
-
     profiler = local_profiler()
     for start in track(range(0, len(pixels), 8), "Tagging photos", console=messages, transient=True):
         yield from map(", ".join, profiler.score_pictures(np.stack(pixels[start : start + 8]))["concepts"])
 
 
-def _print_scores(material: "Material", findings: Sequence["Findings"], as_json: bool) -> None:
+def _print_scores(material: Material, findings: Sequence[Findings], as_json: bool) -> None:
     tasks = [
         (data, {one.encoder: {name: getattr(one.scores[at], name) for name in FIGURES} for one in findings})
         for at, data in enumerate(material.labelled)

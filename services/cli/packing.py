@@ -94,11 +94,7 @@ def _shrunk(files: Files) -> Iterator[dict[str, bytes]]:
     """Runs of files that must go up together: a folder of pictures, or one file at the top."""
     names = sorted(files, key=bundles.natural_order)
     with ThreadPoolExecutor(4) as pool:
-        contents = (
-            file
-            for start in range(0, len(names), 32)
-            for file in pool.map(lambda name: (name, _content(name, files[name])), names[start : start + 32])
-        )
+        contents = pool.map(lambda name: (name, _content(name, files[name])), names, buffersize=32)
         shown = track(
             contents,
             "Packing",

@@ -12,6 +12,10 @@ from .import_reports import OUTCOMES, print_counts, print_faults
 from .models import print_contest
 from .options import fields_of
 from .terminal import AsJson, messages, output, print_json
+lazy from ..profiler.bundles import Rejection
+lazy from ..profiler.gallery import layout
+lazy from ..profiler.retraining import labels
+lazy from .packing import archives
 
 Pictures = Annotated[
     Path, Argument(exists=True, help="A folder, a zip or tar archive, or a CSV of pictures.")
@@ -35,10 +39,7 @@ def train_pictures(
     as_json: AsJson = False,
 ) -> None:
     """Train the server on labelled pictures: a folder for each factor, or a CSV of scores."""
-    from ..profiler.retraining.labels import COLUMNS
-    from .packing import archives
-
-    client, packed = Client.find(), archives(pictures, COLUMNS)
+    client, packed = Client.find(), archives(pictures, labels.COLUMNS)
     archive = next(packed)
     if next(packed, None):
         raise Invalid(f"{pictures} is more than one upload can hold, even when shrunk. Train on part of it.")
@@ -66,11 +67,8 @@ def import_pictures(
     as_json: AsJson = False,
 ) -> None:
     """Add pictures to places: PLACE_ID/*.jpg, PLACE_ID.jpg, or a CSV of place and file."""
-    from ..profiler.gallery.layout import COLUMNS
-    from .packing import archives
-
     client, total = Client.find(), dict[str, Any]()
-    for archive in archives(pictures, COLUMNS):
+    for archive in archives(pictures, layout.COLUMNS):
         fields = {"file": archive, "source": source, "mode": "replace" if replace else "merge"}
         result = client.follow(client.call("POST", "/imports/pictures", fields=fields), "Importing pictures")
         total = {name: total[name] + value if total else value for name, value in result.items()}
@@ -84,6 +82,4 @@ def import_pictures(
 
 
 def _print_rejected(result: dict[str, Any]) -> None:
-    from ..profiler.bundles import Rejection
-
     print_faults(result, Rejection.model_validate)

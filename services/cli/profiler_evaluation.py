@@ -3,30 +3,39 @@
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from rich.table import Table
 
 from ..common.factors import FACTORS, TITLES
 from .profiler_training import Destinations, Encoder, Wikivoyage
 from .terminal import AsJson, messages, output, plain, print_json
-
-if TYPE_CHECKING:
-    from ..common.arrays import Matrix
-    from ..profiler.encoder import ClipEncoder
-    from ..profiler.heads import ConceptBank
-    from ..profiler.picture_checks import SceneFigures
+lazy from ..common.arrays import Matrix
+lazy from ..profiler.encoder import ClipEncoder
+lazy from ..profiler.examples import concept_bank, encode_files, scenes, translations
+lazy from ..profiler.fitting import (
+    SHUFFLES,
+    held_out_heads,
+    mean_guess_error,
+    picture_accuracy,
+    text_accuracy,
+)
+lazy from ..profiler.heads import ConceptBank
+lazy from ..profiler.language_accuracy import english_accuracy, translation_accuracy
+lazy from ..profiler.picture_checks import SceneFigures, margin_coverage, scene_figures
+lazy from .profiler_material import (
+    clip_encoder,
+    destinations_in,
+    local_profiler,
+    scored_albums,
+    scored_texts,
+    sentence_encoder,
+)
 
 
 def evaluate_profiler(
     folder: Destinations, wikivoyage: Wikivoyage = None, encoder: Encoder = None, as_json: AsJson = False
 ) -> None:
     """Cross-validate the picture head by destination, and try it on a scenes.csv beside the folder."""
-    from ..profiler.examples import concept_bank
-    from ..profiler.fitting import SHUFFLES, held_out_heads, mean_guess_error, picture_accuracy, text_accuracy
-    from ..profiler.picture_checks import margin_coverage
-    from .profiler_material import clip_encoder, destinations_in, scored_albums, scored_texts
-
     _, clip = clip_encoder(encoder)
     albums, scores = scored_albums(folder, clip)
     texts = scored_texts(clip, wikivoyage) if wikivoyage else None
@@ -80,10 +89,6 @@ def evaluate_profiler(
 
 def evaluate_languages(wikivoyage: Wikivoyage = None, as_json: AsJson = False) -> None:
     """Score translations in eight languages beside their English originals, held out of the fit."""
-    from ..profiler.examples import translations
-    from ..profiler.language_accuracy import english_accuracy, translation_accuracy
-    from .profiler_material import local_profiler, scored_texts, sentence_encoder
-
     profiler, embed = local_profiler(), sentence_encoder()
     texts = scored_texts(profiler.encoder, wikivoyage)
     with messages.status("Cross-validating"):
@@ -108,18 +113,15 @@ def evaluate_languages(wikivoyage: Wikivoyage = None, as_json: AsJson = False) -
 
 
 def _scene_figures(
-    table: Path, clip: "ClipEncoder", albums: list["Matrix"], scores: "Matrix", bank: "ConceptBank"
-) -> dict[str, "SceneFigures"]:
-    from ..profiler.examples import encode_files, scenes
-    from ..profiler.picture_checks import scene_figures
-
+    table: Path, clip: ClipEncoder, albums: list[Matrix], scores: Matrix, bank: ConceptBank
+) -> dict[str, SceneFigures]:
     if not table.is_file() or not (rows := scenes(table)):
         return {}
     vectors = encode_files(clip, [table.parent / row["file"] for row in rows])
     return scene_figures(rows, vectors, albums, scores, bank)
 
 
-def _print_scenes(forms: dict[str, "SceneFigures"]) -> None:
+def _print_scenes(forms: dict[str, SceneFigures]) -> None:
     def summary(shares: dict[str, float]) -> str:
         return f"{fmean(shares.values()):.0%} (worst {min(shares.values()):.0%})" if shares else ""
 

@@ -6,6 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from .terminal import messages
+lazy from ..profiler.examples import concept_bank
+lazy from ..profiler.fitting import fit_bridge, fit_picture_head, fit_text_head
+lazy from ..profiler.heads import Heads
+lazy from .profiler_material import clip_encoder, scored_albums, scored_texts
 
 Destinations = Annotated[
     Path,
@@ -27,11 +31,6 @@ def train_profiler(
     encoder: Encoder = None,
 ) -> None:
     """Fit the picture and text heads. Serve them by setting ROAMKIN_PROFILER_HEADS."""
-    from ..profiler.examples import concept_bank
-    from ..profiler.fitting import fit_bridge, fit_picture_head, fit_text_head
-    from ..profiler.heads import Heads
-    from .profiler_material import clip_encoder, scored_albums, scored_texts
-
     name, clip = clip_encoder(encoder)
     bank = concept_bank(clip)
     picture_head = fit_picture_head(*scored_albums(folder, clip), bank)

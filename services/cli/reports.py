@@ -7,6 +7,8 @@ from pathlib import Path
 
 from jinja2 import Environment
 from rich.table import Table
+lazy import altair
+lazy import vl_convert
 
 from ..common.problems import Problem
 from ..common.sections import Section
@@ -31,9 +33,6 @@ def require_charts() -> None:
 
 def chart_script() -> str:
     """The JavaScript that defines `vegaEmbed`."""
-    import altair
-    import vl_convert
-
     version = ".".join(altair.VEGALITE_VERSION.split(".")[:2])
     return vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
 

@@ -5,11 +5,13 @@ from typing import Annotated, Literal
 
 from rich.table import Table
 from typer import Argument, Option
+lazy from rich.progress import Progress
 
 from .client import Client
 from .models import print_contest
 from .options import chosen
 from .terminal import AsJson, messages, output, plain, print_json
+lazy from ..nlp.sentiment.recipe import refit
 
 
 def sentiment(
@@ -52,10 +54,6 @@ def train_shipped(
     out: Annotated[Path, Option(file_okay=False, help="Where to write the two files.")],
 ) -> None:
     """Refit the sentiment and aspect model that Roamkin ships. It needs no server, and resumes if stopped."""
-    from rich.progress import Progress
-
-    from ..nlp.sentiment.recipe import refit
-
     with Progress(console=messages) as bar:
         task = bar.add_task("Training", total=1)
         refit(folder, out, lambda share: bar.update(task, completed=share))

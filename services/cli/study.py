@@ -13,6 +13,7 @@ from ..common.study_sections import sections
 from .client import Client, segment
 from .reports import print_sections, require_charts, write_html
 from .terminal import AsJson, messages, output, plain, print_json
+lazy from .study_charts import charts
 
 study = Typer(help="Run the papers' user studies, and report on them.", no_args_is_help=True)
 
@@ -93,7 +94,6 @@ def report(
         print_sections(sections(results, {}))
     if html:
         require_charts()
-        from .study_charts import charts
 
         write_html(html, results["title"], sections(results, charts(results)))
 

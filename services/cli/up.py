@@ -6,6 +6,9 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from ..common.settings import settings
+lazy from ..common.broker import check_redis
+lazy from .launcher import preparation, processes
+lazy from .launcher.stack import run_stack
 
 Port = Annotated[int, Option(min=0, max=65535, envvar="ROAMKIN_PORT", help="The port to listen on.")]
 Starter = Annotated[
@@ -15,8 +18,6 @@ Starter = Annotated[
 
 def up(port: Port = 8000, starter: Starter = True) -> None:
     """Start everything on 127.0.0.1, and keep it running until Ctrl-C."""
-    from .launcher.stack import run_stack
-
     run_stack(port, starter)
 
 
@@ -27,9 +28,6 @@ def prepare(
     starter: Starter = True,
 ) -> None:
     """Before `serve` and `work`: migrate the database, and download the models."""
-    from ..common.broker import check_redis
-    from .launcher import preparation, processes
-
     processes.tune()
     check_redis(settings().required("redis_url"))
     preparation.migrate_database()
@@ -48,8 +46,6 @@ def serve(
     bind: Annotated[str, Option(help="HOST:PORT to listen on.")] = "127.0.0.1:8000",
 ) -> None:
     """Run one service's web server."""
-    from .launcher import processes
-
     _require_settings()
     processes.tune()
     processes.serve(service, bind)
@@ -60,8 +56,6 @@ def work(
     lane: Annotated[Literal["interactive", "batch", "training"], Argument()],
 ) -> None:
     """Run one worker. It needs only Postgres, Redis and the services' addresses, so any host will do."""
-    from .launcher import processes
-
     _require_settings()
     processes.tune()
     processes.work(service, lane)

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 from sqlalchemy import Select
@@ -12,10 +12,6 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from .problems import Invalid
 from .schemas import Input, Output
-
-Item = TypeVar("Item")
-Row = TypeVar("Row")
-Position = TypeVar("Position")
 
 DEPTH = 1000
 """How far down a ranking can be paged."""
@@ -27,7 +23,7 @@ class Paging(Input):
     limit: int = Field(20, ge=1, le=200)
     cursor: str | None = Field(None, max_length=8000, description="`next` from the page before")
 
-    def position(self, shape: TypeAdapter[Position]) -> Position | None:
+    def position[Position](self, shape: TypeAdapter[Position]) -> Position | None:
         if not self.cursor:
             return None
         try:
@@ -35,7 +31,7 @@ class Paging(Input):
         except ValueError:
             raise Invalid(_BAD_CURSOR) from None
 
-    def newest(
+    def newest[Row](
         self, db: Session, query: Select[Row], number: InstrumentedAttribute[int]
     ) -> tuple[Sequence[Row], str | None]:
         """A page of a table's rows, by falling serial number."""
@@ -44,7 +40,9 @@ class Paging(Input):
         rows = db.scalars(query.order_by(number.desc()).limit(self.limit + 1)).all()
         return self.cut(rows, lambda row: getattr(row, number.key))
 
-    def cut(self, rows: Sequence[Row], position: Callable[[Row], Any]) -> tuple[Sequence[Row], str | None]:
+    def cut[Row](
+        self, rows: Sequence[Row], position: Callable[[Row], Any]
+    ) -> tuple[Sequence[Row], str | None]:
         """Split `limit + 1` fetched rows into a page and the cursor that follows its last row."""
         page = rows[: self.limit]
         return page, _encoded(json.dumps(position(page[-1])).encode()) if len(rows) > self.limit else None
@@ -69,7 +67,7 @@ class RankedPaging(Paging):
         """How much of the ranking is sure to hold this page, and to show whether another follows."""
         return len(self._served()) + self.limit + 1
 
-    def unseen(self, ranking: Iterable[Row], key: Callable[[Row], str]) -> tuple[list[Row], str | None]:
+    def unseen[Row](self, ranking: Iterable[Row], key: Callable[[Row], str]) -> tuple[list[Row], str | None]:
         """The best rows not yet served, and the cursor that follows them."""
         served = self._served()
         seen, room = set(served), min(self.limit, DEPTH - len(served))
@@ -80,7 +78,7 @@ class RankedPaging(Paging):
         return [row for row, _ in fresh[:room]], _encoded(b"".join(served)) if more else None
 
 
-class Page(Output, Generic[Item]):
+class Page[Item](Output):
     items: list[Item]
     next: str | None = None
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Iterator
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -13,7 +13,6 @@ from .schemas import Input, Name, Output, Storable
 ANALYSIS_JOB = "nlp.analyse"
 REVIEW_BATCH = 500
 LONGEST_TEXT = 200_000
-Item = TypeVar("Item")
 
 
 class ReviewFields(Input):
@@ -114,7 +113,7 @@ class Forgetting(Input):
     reviews: list[Name] = []
 
 
-def by_size(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def by_size[Item](items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     """Runs of items, each ending with the one that takes it past `most`."""
     run, total = [], 0
     for item in items:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import pairwise
 from threading import Barrier
-from typing import Self, TypeVar
+from typing import Self
 
 import torch
 from torch.nn.functional import normalize
@@ -14,7 +15,6 @@ from .arrays import Matrix
 from .logs import log
 from .settings import settings
 
-Result = TypeVar("Result")
 _MOST_STREAMS = 4
 _FEWEST_TOKENS = 128
 """A smaller batch spends its time fetching the weights."""
@@ -63,12 +63,12 @@ class Runtime:
             if total >= budget or end == len(tokens):
                 cuts.append(end)
                 total, left = 0, left - total
-        return list(map(slice, cuts, cuts[1:]))
+        return [slice(*ends) for ends in pairwise(cuts)]
 
-    def run(self, work: Callable[[slice], Result], batches: Sequence[slice]) -> list[Result]:
+    def run[Result](self, work: Callable[[slice], Result], batches: Sequence[slice]) -> list[Result]:
         """The results of inference on each batch, in order. One that a GPU has no room for is halved."""
         spread = _streams(self.streams).map if min(len(batches), self.streams) > 1 else map
-        return [result for results in spread(partial(_within_memory, work), batches) for result in results]
+        return [*results for results in spread(partial(_within_memory, work), batches)]
 
 
 @cache
@@ -94,7 +94,7 @@ def _streams(count: int) -> ThreadPoolExecutor:
 
 
 @torch.inference_mode()
-def _within_memory(work: Callable[[slice], Result], batch: slice) -> list[Result]:
+def _within_memory[Result](work: Callable[[slice], Result], batch: slice) -> list[Result]:
     try:
         return [work(batch)]
     except torch.OutOfMemoryError:
@@ -104,7 +104,7 @@ def _within_memory(work: Callable[[slice], Result], batch: slice) -> list[Result
     middle = (batch.start + batch.stop + 1) // 2
     log.warning("out of memory; halving the batch", size=middle - batch.start)
     halves = slice(batch.start, middle), slice(middle, batch.stop)
-    return [result for half in halves for result in _within_memory(work, half)]
+    return [*_within_memory(work, half) for half in halves]
 
 
 def unit_rows(vectors: torch.Tensor) -> Matrix:

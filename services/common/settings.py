@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+lazy from limits import parse_many
 
 from .problems import Problem
 
@@ -65,8 +66,6 @@ class Settings(BaseSettings):
     @field_validator("rate_limit")
     @classmethod
     def _readable_limit(cls, limit: str) -> str:
-        from limits import parse_many  # Too slow to load for every command.
-
         parse_many(limit)
         return limit
 

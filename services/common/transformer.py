@@ -64,8 +64,8 @@ def harden(block: nn.Module, runtime: Runtime) -> None:
 
 def laid_end_to_end(windows: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Tensor]:
     """Each token's id, and its position in its window."""
-    ids = [token for window in windows for token in window]
-    positions = [at for window in windows for at in range(len(window))]
+    ids = [*window for window in windows]
+    positions = [*range(len(window)) for window in windows]
     return torch.tensor(ids, device=device), torch.tensor(positions, device=device)
 
 

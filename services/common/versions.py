@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import Field
 from sqlalchemy import BigInteger, ForeignKey, Identity, Index, false, func, select, text, update
@@ -19,8 +19,6 @@ from .jobs import JobRow, ensure_job
 from .problems import Problem
 from .schemas import Output
 from .stored_files import drop_files, put_file
-
-Model = TypeVar("Model")
 
 
 @dataclass(frozen=True)
@@ -151,7 +149,7 @@ def remove_version(db: Session, version: VersionRow) -> None:
     db.delete(version)
 
 
-class Served(Generic[Model]):
+class Served[Model]:
     """In a worker, the model that serves in a slot. Each call checks, so a change needs no restart."""
 
     def __init__(self, slot: str, load: Callable[[Version | None], Model]) -> None:

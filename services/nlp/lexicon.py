@@ -23,4 +23,4 @@ def commonest(language: str, count: int | None = None) -> list[str]:
 @cache
 def stop_words(language: str) -> frozenset[str]:
     words = commonest(language, STOP_WORDS)
-    return frozenset(words) | {part for word in words for part in word.split("'")}
+    return frozenset(words) | {*word.split("'") for word in words}

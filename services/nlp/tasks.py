@@ -5,7 +5,7 @@ from typing import Any
 
 from ..common.arrays import Encoded
 from ..common.database import transaction
-from ..common.job_runner import Handler, Run, serve_jobs
+from ..common.job_runner import Handler, serve_jobs
 from ..common.memory import release_memory
 from ..common.reviews import ANALYSIS_JOB
 from ..common.workers import worker_app
@@ -15,30 +15,17 @@ from .pretraining.job import train_encoder
 from .reviews.waiting import catch_up
 from .study.clustering import cluster_photos
 from .topics.finding import topics_of_reviews, topics_of_texts
-
-
-def analyse(run: Run) -> dict[str, Any]:
-    from .reviews import analysis
-
-    return analysis.analyse(run)
-
-
-def train_sentiment(run: Run) -> dict[str, Any]:
-    from .sentiment import training
-
-    return training.train_sentiment(run)
-
-
-def embed_vocabulary(run: Run) -> dict[str, Any]:
-    from .synonyms import embedding
-
-    return embedding.embed_vocabulary(run)
-
+lazy from .encoders.loaded import registered_encoder, sentence_vectors
+lazy from .reviews.analysis import analyse
+lazy from .sentiment.trained import score, served
+lazy from .sentiment.training import train_sentiment
+lazy from .synonyms.embedding import embed_vocabulary, encode_words
 
 JOBS: dict[str, Handler] = {
-    ANALYSIS_JOB: analyse,
-    "nlp.embed_vocabulary": embed_vocabulary,
-    "nlp.train_sentiment": train_sentiment,
+    # The lambdas keep torch from loading until a job needs it.
+    ANALYSIS_JOB: lambda run: analyse(run),
+    "nlp.embed_vocabulary": lambda run: embed_vocabulary(run),
+    "nlp.train_sentiment": lambda run: train_sentiment(run),
     "nlp.switch_encoder": switch_encoder,
     "nlp.train_encoder": train_encoder,
     "nlp.cluster_photos": cluster_photos,
@@ -65,28 +52,20 @@ serve_jobs(app, "nlp", JOBS)
 
 @app.task(name="nlp.embed")
 def embed(texts: list[str]) -> dict[str, Any]:
-    from .encoders.loaded import sentence_vectors
-
     return sentence_vectors(texts).pack()
 
 
 @app.task(name="nlp.encode")
 def encode(texts: list[str], version_id: str) -> dict[str, Any]:
-    from .encoders.loaded import registered_encoder
-
     return Encoded(registered_encoder(version_id).encode(texts), version_id).pack()
 
 
 @app.task(name="nlp.encode_vocabulary")
 def encode_vocabulary(version_id: str, start: int, end: int) -> dict[str, Any]:
-    from .synonyms.embedding import encode_words
-
     return encode_words(version_id, start, end)
 
 
 @app.task(name="nlp.sentiment")
 def sentiment(texts: list[str]) -> list[tuple[list[float], str]]:
-    from .sentiment.trained import score, served
-
     scored = score(texts, served())
     return list(zip(scored.scores.tolist(), scored.models, strict=True))

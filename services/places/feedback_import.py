@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
 from sqlalchemy import ColumnElement, Text, cast, exists, func, select
@@ -84,10 +84,6 @@ class PairLine:
         return self.user, self.place, self.similar_place
 
 
-Line = TypeVar("Line", RatingLine, PairLine)
-Item = TypeVar("Item")
-
-
 def rating_line(cells: dict[str, str]) -> RatingLine:
     try:
         rating = read_cell("rating", cells["rating"]).get("rating", 0)
@@ -104,7 +100,7 @@ def pair_line(cells: dict[str, str]) -> PairLine:
     return PairLine(cells["user"], cells["place"], cells["similar_place"], count(cells.get("changes", "0")))
 
 
-def read_lines(
+def read_lines[Line: (RatingLine, PairLine)](
     file: tuple[str, bytes],
     options: FeedbackOptions,
     places: Container[str],
@@ -114,7 +110,7 @@ def read_lines(
     return read_rows(file[0], table, options, places, parse, lambda line: line.key())
 
 
-def read_rows(
+def read_rows[Item](
     name: str,
     table: Table,
     options: FeedbackOptions,

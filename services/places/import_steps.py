@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
@@ -48,16 +48,12 @@ class Findings:
     notes: list[str] = field(default_factory=list, compare=False)
 
 
-Options = TypeVar("Options", bound=FileOptions)
-Item = TypeVar("Item")
-
-
-def uploaded(run: Run, kind: type[Options]) -> tuple[tuple[str, bytes], Options]:
+def uploaded[Options: FileOptions](run: Run, kind: type[Options]) -> tuple[tuple[str, bytes], Options]:
     options = dict(run.job.options)
     return (options.pop("file_name"), run.job.file or b""), kind(**options)
 
 
-def carry_out(
+def carry_out[Item](
     run: Run,
     options: FileOptions,
     findings: Findings,

@@ -3,6 +3,7 @@
 The other services forget first. If one is down the job is tried again, and finds its work still here.
 """
 
+from itertools import batched
 from typing import Any
 from urllib.parse import quote
 
@@ -43,8 +44,8 @@ def holds_source(db: Session, source: str) -> bool:
 def remove_places(db: Session, *which: ColumnElement[bool]) -> int:
     doomed = select(PlaceRow.id).where(*which)
     ids = db.scalars(doomed.order_by(PlaceRow.id).with_for_update()).all()
-    for start in range(0, len(ids), 1000):
-        forget_elsewhere(places=ids[start : start + 1000])
+    for some in batched(ids, 1000):
+        forget_elsewhere(places=list(some))
     remove_pairs(db, touching(doomed))
     db.execute(delete(PlaceRow).where(*which))
     return len(ids)

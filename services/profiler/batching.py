@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from .pictures import Pixels
 
-Result = TypeVar("Result")
 Scores = dict[str, Any]
 """The fields of `Scored`: each list has one item for each picture."""
 
@@ -24,7 +23,7 @@ class ModelThread:
         self._thread = ThreadPoolExecutor(1, "model")
         self._waiting: deque[tuple[Pixels, Future[Scores]]] = deque()
 
-    def run(self, work: Callable[[], Result]) -> Result:
+    def run[Result](self, work: Callable[[], Result]) -> Result:
         return self._thread.submit(work).result()
 
     def score(self, pixels: Pixels) -> Future[Scores]:

@@ -121,7 +121,7 @@ def unpack(name: str, content: bytes) -> Bundle:
     try:
         read = _from_zip if content.startswith(b"PK") else _from_tar
         files = dict(sorted(read(name, content), key=lambda file: natural_order(file[0])))
-    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, NotImplementedError):
+    except zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, NotImplementedError:
         raise Invalid(f"{name} is not a zip or tar archive, or is damaged.") from None
     tables = list(filter(is_table, files))
     if len(tables) > 1:

@@ -9,6 +9,7 @@ import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+lazy from open_clip import CLIP
 
 from ..common.arrays import Matrix
 from ..common.hub import HubModel
@@ -97,8 +98,6 @@ class _VisionTransformer(nn.Module):
     """Through open_clip's own code, which takes seconds to import."""
 
     def __init__(self, config: dict[str, object], weights: dict[str, Tensor], runtime: Runtime) -> None:
-        from open_clip import CLIP
-
         super().__init__()
         with torch.device("meta"):
             clip = CLIP(**config)

@@ -9,6 +9,7 @@ weight's error is made up for by those not yet rounded, as in GPTQ (Frantar et a
 import random
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -128,12 +129,12 @@ def fit_roundings(trunk: nn.Sequential, observed: dict[str, Observed]) -> dict[s
 
 def _varied(paths: Sequence[Path]) -> Iterator[Pixels]:
     """Each photo, and some of them harsher or finer, as screenshots and large photos are."""
-    for start in range(0, len(paths), 4):
+    for turn, some in enumerate(batched(paths, 4)):
         batch = []
-        for path in paths[start : start + 4]:
+        for path in some:
             with path.open("rb") as file:
                 batch.append(read_picture(path.name, file))
-        if start % 16 == 0:
+        if turn % 4 == 0:
             batch.append(np.where(batch[0] > batch[0].mean(), 255, 0).astype(np.uint8))
             batch.append(np.tile(batch[1][::2, ::2], (2, 2, 1)))
             batch.append(np.pad(batch[2][: SIDE // 2], [(SIDE // 4,), (0,), (0,)], constant_values=255))

@@ -20,9 +20,9 @@ def originals(pixels: Pixels) -> list[int | None]:
     grey = cells.mean(axis=3)
     edges = np.hstack([np.diff(grey, axis=axis).reshape(count, -1) for axis in (1, 2)])
     # The root keeps one strong edge from deciding; the constant makes two blank pictures alike.
-    edges = unit(np.column_stack([np.sign(edges) * np.abs(edges) ** 0.5, np.ones(count)]))
+    outlines = unit(np.column_stack([np.sign(edges) * np.abs(edges) ** 0.5, np.ones(count)]))
     found: list[int | None] = []
-    for index, likeness in enumerate(edges @ edges.T):
+    for index, likeness in enumerate(outlines @ outlines.T):
         alike = (
             earlier
             for earlier in range(index)

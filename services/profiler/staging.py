@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PIL import Image
 from pydantic import BaseModel
@@ -23,10 +23,7 @@ class Staged(BaseModel):
     name: str
 
 
-Entry = TypeVar("Entry", bound=Staged)
-
-
-class Manifest(BaseModel, Generic[Entry]):
+class Manifest[Entry: Staged](BaseModel):
     entries: list[Entry]
     rejected: list[Rejection]
 
@@ -42,7 +39,7 @@ def start_with_pictures(kind: str, options: dict[str, Any], bundle: Bundle, entr
     return job
 
 
-class Upload(Generic[Entry]):
+class Upload[Entry: Staged]:
     """What `start_with_pictures` kept, as its job sees it."""
 
     def __init__(self, run: Run, manifest: type[Manifest[Entry]]) -> None:

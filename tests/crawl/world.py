@@ -28,7 +28,7 @@ class World:
             except Paused:
                 self.pauses += 1
                 self.time = max(self.time + 5, json.loads(self.checkpoint)["not_before"] - 10)
-            except (Killed, Unavailable):
+            except Killed, Unavailable:
                 pass
 
     def save(self, progress, checkpoint):

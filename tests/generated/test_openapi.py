@@ -86,7 +86,7 @@ def generate(operation, count):
 
         try:
             collect()
-        except (SkipTest, Unsatisfiable):  # It takes nothing that could be wrong.
+        except SkipTest, Unsatisfiable:  # It takes nothing that could be wrong.
             continue
     return found
 

@@ -20,6 +20,7 @@ from ...common.migrations import MIGRATION_LOCK, SCHEMAS, stored_revisions
 from ...common.problems import Problem
 from ...common.settings import settings
 from .archive import FORMAT, Manifest, write_backup
+lazy from ..launcher.servers import programs
 
 _LEFT_OUT = ("owner", "privileges", "comments", "tablespaces", "security-labels", "publications")
 """What ties a dump to one server."""
@@ -66,8 +67,6 @@ def find_pg_dump(server: int) -> Path | None:
 
 def _pg_dump_for(server: int) -> Path:
     if not find_pg_dump(server) and find_spec("rattler"):
-        from ..launcher.servers import programs
-
         (settings().home / "logs").mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(Problem):
             programs(settings().home)

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy from huggingface_hub import constants
+
 from ...common.problems import Problem
 from ...common.settings import settings
 from .findings import Finding, fault, ok, warning
+lazy from ...common.runtime import Runtime
+lazy from ...nlp.models import SENTENCE_ENCODER
+lazy from ...profiler.heads import Heads
+lazy from ...profiler.models import clip_model
 
 
 def check_libraries() -> Iterator[Finding]:
@@ -20,12 +26,6 @@ def check_libraries() -> Iterator[Finding]:
 
 
 def check_models() -> Iterator[Finding]:
-    from huggingface_hub import constants
-
-    from ...nlp.models import SENTENCE_ENCODER
-    from ...profiler.heads import Heads
-    from ...profiler.models import clip_model
-
     try:
         needed = (clip_model(Heads.load().encoder), SENTENCE_ENCODER)
     except Problem as problem:
@@ -48,8 +48,6 @@ def check_models() -> Iterator[Finding]:
 
 
 def check_device() -> Iterator[Finding]:
-    from ...common.runtime import Runtime
-
     runtime = Runtime.best()
     detail = f"Models run here as {runtime}, with {len(os.sched_getaffinity(0))} cores."
     if runtime.device.type == "cpu" and settings().device == "auto" and Path("/dev/nvidiactl").exists():

@@ -54,7 +54,7 @@ def _is_alive(url: str) -> bool:
     try:
         reply = urllib3.request("GET", f"{url}/healthz", timeout=10, retries=False)
         return reply.status == 200 and b"alive" in reply.data
-    except (urllib3.exceptions.HTTPError, ValueError):
+    except urllib3.exceptions.HTTPError, ValueError:
         return False
 
 

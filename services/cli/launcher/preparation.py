@@ -13,6 +13,12 @@ from ..client import Client, address_file
 from ..local_system import cause_of, reach_database
 from ..terminal import messages
 from .home import write_json
+lazy from ...common.migrations import migrate
+lazy from ...gateway.keys import renew_launcher_key
+lazy from ...nlp.encoders.choice import settle_encoder
+lazy from ...nlp.models import SENTENCE_ENCODER
+lazy from ...profiler.heads import Heads
+lazy from ...profiler.models import clip_model
 
 STARTER_JOB = "places.import_starter"
 
@@ -20,21 +26,14 @@ STARTER_JOB = "places.import_starter"
 def download_models(*services: str) -> None:
     """Fill this host's cache with the models that these services' workers always need."""
     if "profiler" in services:
-        from ...profiler.heads import Heads
-        from ...profiler.models import clip_model
-
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         clip_model(Heads.load().encoder).download()
     if "nlp" in services:
-        from ...nlp.models import SENTENCE_ENCODER
-
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         SENTENCE_ENCODER.download()
 
 
 def migrate_database() -> None:
-    from ...common.migrations import migrate
-
     reach_database()
     try:
         migrate(engine())
@@ -43,8 +42,6 @@ def migrate_database() -> None:
 
 
 def choose_encoder() -> None:
-    from ...nlp.encoders.choice import settle_encoder
-
     for notice in settle_encoder():
         messages.print(notice)
 
@@ -61,8 +58,6 @@ def starter_job() -> Job | None:
 
 
 def operator_client(url: str) -> Client:
-    from ...gateway.keys import renew_launcher_key
-
     return Client(url, renew_launcher_key(str(settings().home)))
 
 

@@ -6,12 +6,15 @@ import resource
 import socket
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+
+lazy from celery.signals import worker_ready
 
 from ...common.problems import Invalid
-
-if TYPE_CHECKING:
-    from ...common.broker import Lane
+lazy from ...common.broker import WORKERS, Lane
+lazy from .preparation import download_models
+lazy from .resting import Rest
+lazy from .web_server import WebServer
 
 TUNING = {
     # glibc would hand each large buffer back to the kernel, and fault it in again for the next picture.
@@ -41,8 +44,6 @@ def tune() -> None:
 
 
 def serve(service: str, bind: str | socket.socket) -> None:
-    from .web_server import WebServer
-
     if isinstance(bind, socket.socket):
         bind = f"fd://{bind.detach()}"
     WebServer(service, bind).run()
@@ -50,19 +51,13 @@ def serve(service: str, bind: str | socket.socket) -> None:
 
 def _collect_rarely_until_ready() -> None:
     """Imports make little garbage, and looking for it takes a seventh of their time."""
-    from celery.signals import worker_ready
-
     usual = gc.get_threshold()
     gc.set_threshold(100_000)
     worker_ready.connect(lambda **_: gc.set_threshold(*usual), weak=False)
 
 
-def work(service: str, lane: "Lane") -> None:
+def work(service: str, lane: Lane) -> None:
     """Returns only when the worker wants to be started afresh."""
-    from ...common.broker import WORKERS
-    from .preparation import download_models
-    from .resting import Rest
-
     if (service, lane) not in WORKERS:
         lanes = ", ".join(lane for owner, lane in WORKERS if owner == service) or "none"
         raise Invalid(f"The {service} service has no {lane} lane; it has {lanes}.")

@@ -20,6 +20,8 @@ from .ports import address, listen
 from .processes import forbid_core_dumps, serve, work
 from .servers import start_postgres, start_redis
 from .supervisor import Child, Supervisor
+lazy from ...common.broker import WORKERS, check_redis
+lazy from . import preparation
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -58,11 +60,7 @@ def _start(home: Path, supervisor: Supervisor, listeners: dict[str, socket.socke
         **{f"{name}_url": address(listener) for name, listener in listeners.items()},
     )
     start_fork_server()
-
-    # Imported only now, while the stores and the fork server start.
-    from ...common.broker import WORKERS, check_redis
-    from . import preparation
-
+    # The lazy imports load from here on, while the stores and the fork server start.
     preparation.download_models("profiler", "nlp")
     # Our own servers take a moment to start; the operator's should be there already.
     supervisor.wait_for(lambda: check_redis(settings().required("redis_url")), 0 if given.redis_url else 60)

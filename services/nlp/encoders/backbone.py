@@ -10,6 +10,8 @@ from typing import Any, Self
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
+lazy from transformers import AutoConfig, AutoModel, AutoTokenizer
+lazy from transformers.utils import logging
 
 from ...common.runtime import Runtime
 from .bert import DEFAULTS, Bert
@@ -61,9 +63,6 @@ def _trained_length(folder: Path) -> int:
 
 def read_config(folder: Path) -> Any:
     """As transformers has it. That is imported only for what cannot do without, as it takes seconds."""
-    from transformers import AutoConfig
-    from transformers.utils import logging
-
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     # Checkpoints converted from Google's TensorFlow code may not name their architecture.
@@ -77,8 +76,6 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     if (whole := folder / "tokenizer.json").exists():
         tokenizer = Tokenizer.from_file(str(whole))
     else:
-        from transformers import AutoTokenizer
-
         loaded: Any = AutoTokenizer.from_pretrained(folder, config=read_config(folder), local_files_only=True)
         tokenizer = loaded.backend_tokenizer
     tokenizer.no_padding()
@@ -91,8 +88,6 @@ class _AnyEncoder(nn.Module):
     """Any other architecture, through transformers' own code, a window at a time."""
 
     def __init__(self, folder: Path) -> None:
-        from transformers import AutoModel
-
         super().__init__()
         self.model: Any = AutoModel.from_pretrained(
             folder, config=read_config(folder), dtype=torch.float32, local_files_only=True, weights_only=True

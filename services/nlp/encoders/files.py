@@ -39,7 +39,7 @@ def trying_out(name: str) -> Iterator[None]:
     """Around an encoder's first use. Each file format and architecture fails in its own way."""
     try:
         yield
-    except (Problem, OperationalError):
+    except Problem, OperationalError:
         raise
     except Exception as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:200]

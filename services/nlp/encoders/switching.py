@@ -16,6 +16,7 @@ from ..tables import ReviewRow, VectorRow
 from .choice import title
 from .files import trying_out
 from .naming import end_upload, named_encoder
+lazy from .loaded import registered_encoder
 
 BATCH = 64
 
@@ -42,8 +43,6 @@ def switch_encoder(run: Run) -> dict[str, Any]:
 
 def _prepared(run: Run) -> VersionRow:
     """The version to switch to, once it is known to work."""
-    from .loaded import registered_encoder
-
     db, options = run.db, run.job.options
     version = find_version(db, options["model"], "encoder") if "model" in options else _downloaded(run)
     end_upload(db, version)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+lazy from umap.umap_ import UMAP
 
 from ...common.arrays import Matrix
 from ...common.schemas import Method
@@ -66,7 +67,7 @@ def examine(name: str, encoder: Encoder, material: Material, say: Callable[[str]
         photo_topics = find_topics(tags, photo_vectors, material.method, repeat_examples=True)
     say("reading its vocabulary")
     vocabulary = Vocabulary.of(encoder, material.vocabulary)
-    synonyms = list(map(vocabulary.nearest, material.words, encoder.encode(material.words)))
+    synonyms = list(map(vocabulary.nearest, material.words, encoder.encode(material.words), strict=True))
     return Findings(
         name, scores, text_topics, photo_vectors, photo_map, photo_topics, synonyms, vocabulary.distribution
     )
@@ -74,8 +75,6 @@ def examine(name: str, encoder: Encoder, material: Material, say: Callable[[str]
 
 def _umap(vectors: Matrix) -> Matrix:
     """Points in the unit square. They are kept apart, since each will be a photo."""
-    from umap.umap_ import UMAP
-
     neighbours = int(np.clip(len(vectors) // 4, 2, 15))
     umap = UMAP(
         neighbours,

@@ -56,7 +56,7 @@ def tokenise(documents: Iterable[str], tokens_of: Callable[[Sequence[str]], list
     tokens, sentence_edges, document_edges = array("i"), array("q", [0]), array("q", [0])
     for part in by_size(documents, len, 1_000_000):
         split = [sentences(document) for document in part]
-        encoded = iter(tokens_of([sentence for document in split for sentence in document]))
+        encoded = iter(tokens_of([*document for document in split]))
         for document in split:
             for ids in filter(None, islice(encoded, len(document))):
                 tokens.extend(ids)

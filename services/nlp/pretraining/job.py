@@ -21,15 +21,14 @@ from ..tables import ReviewRow
 from .corpus import is_held_out, read_documents
 from .recipe import Recipe
 from .vocabulary import learn_vocabulary
+lazy from ...common.runtime import Runtime
+lazy from ..encoders.backbone import read_tokenizer
+lazy from .training import pretrain
 
 PAGE = 5000
 
 
 def train_encoder(run: Run) -> dict[str, Any]:
-    from ...common.runtime import Runtime
-    from ..encoders.backbone import read_tokenizer
-    from .training import pretrain
-
     db, job = run.db, run.job
     recipe = Recipe.model_validate(job.options["recipe"])
     if not (start := job.checkpoint):

@@ -9,12 +9,11 @@ from sqlalchemy.orm import Session
 
 from ...common.arrays import Matrix
 from ..tables import ReviewRow, VectorRow
+lazy from ..encoders.loaded import registered_encoder
 
 
 def review_vectors(db: Session, encoder: str, reviews: Sequence[ReviewRow]) -> Matrix:
     """In a worker: a row for each review. Missing ones are made, and kept if the review is unchanged."""
-    from ..encoders.loaded import registered_encoder
-
     theirs = (VectorRow.encoder == encoder, VectorRow.review.in_(review.number for review in reviews))
     stored = db.execute(select(VectorRow.review, func.halfvec_send(VectorRow.vector)).where(*theirs))
     vectors = {number: np.frombuffer(packed, ">f2", offset=4) for number, packed in stored}

@@ -44,7 +44,7 @@ def add_adapters(network: Network, rank: int, first_block: int) -> None:
     """Freeze the encoder, and let its upper blocks learn a low-rank change."""
     network.backbone.requires_grad_(False)
     blocks = list(network.backbone.get_submodule("body.blocks").children())
-    for layer in [layer for block in blocks[first_block:] for layer in block.children()]:
+    for layer in [*block.children() for block in blocks[first_block:]]:
         if isinstance(layer, nn.Linear):
             parametrize.register_parametrization(layer, "weight", _LowRank(layer, rank))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched, islice
 
 import torch
 from anyascii import anyascii
@@ -27,7 +27,7 @@ class Passage:
     """For each token of the windows; -1 for those that frame a window."""
     sentences: int
 
-    def ends(self, windows: int) -> "Passage":
+    def ends(self, windows: int) -> Passage:
         """With only that many windows from each end."""
         first, last = self.windows[:windows], self.windows[-windows:]
         kept = self.sentence_of[: sum(map(len, first))] + self.sentence_of[-sum(map(len, last)) :]
@@ -76,8 +76,7 @@ class Network(nn.Module):
         windows: list[list[int]] = [[]]
         owners: list[list[int]] = [[]]
         for number, sentence in enumerate(sentences):
-            for start in range(0, len(sentence), room):
-                piece = sentence[start : start + room]
+            for piece in batched(sentence, room):
                 if len(windows[-1]) + len(piece) > room:
                     windows.append([])
                     owners.append([])
@@ -87,7 +86,7 @@ class Network(nn.Module):
         return Passage([self.backbone.framed(window) for window in windows], sentence_of, len(sentences))
 
     def states(self, passages: Sequence[Passage]) -> Tensor:
-        states: Tensor = self.backbone([window for passage in passages for window in passage.windows])
+        states: Tensor = self.backbone([*passage.windows for passage in passages])
         return states
 
     def judge(self, passages: Sequence[Passage], states: Tensor) -> Logits:

@@ -38,7 +38,7 @@ class Reader:
         return list(chain(*self._runtime.run(lambda batch: self._read(passages[batch]), batches)))
 
     def _read(self, passages: Sequence[Passage]) -> list[Reading]:
-        windows = [window for passage in passages for window in passage.windows]
+        windows = [*passage.windows for passage in passages]
         parts = self._runtime.batches(
             [len(window) for window in windows], shared=False
         )  # A text may be huge.

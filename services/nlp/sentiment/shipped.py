@@ -37,7 +37,7 @@ class Mixing:
 
     def scores(self, texts: Sequence[str], languages: Sequence[str | None], logits: Matrix) -> Matrix:
         scores = self.alone(logits)
-        if any(legible := list(map(can_read, texts, languages))):
+        if any(legible := list(map(can_read, texts, languages, strict=True))):
             scores[legible] = self.together(
                 logits[legible], self.wording.logits(list(compress(texts, legible)))
             )

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sqlalchemy import delete, select
@@ -17,17 +17,15 @@ from ..encoders.naming import named_encoder
 from ..encoders.sources import folder_of
 from .studies import find_study
 from .tables import ClusterRow, PhotoRow
-
-if TYPE_CHECKING:
-    from ..encoders.embedding import Encoder
+lazy from ..encoders.embedding import Encoder
+lazy from ..encoders.loaded import load_encoder
+lazy from ..topics.clusters import EXAMPLES, find_topics
 
 BATCH = 64
 PAPER_CLUSTERS = 25
 
 
 def cluster_photos(run: Run) -> dict[str, Any]:
-    from ..topics.clusters import EXAMPLES, find_topics
-
     db, study_id = run.db, run.job.options["study"]
     study = find_study(db, study_id)
     in_order = select(PhotoRow.id, PhotoRow.tags).where(PhotoRow.study == study_id).order_by(PhotoRow.id)
@@ -56,7 +54,7 @@ def cluster_photos(run: Run) -> dict[str, Any]:
     study = find_study(db, study_id, lock=True)
     study.state, study.encoders = "open", list(map(title, versions))
     db.add_all(clusters)
-    used = {photo for cluster in clusters for photo in cluster.photos}
+    used = {*cluster.photos for cluster in clusters}
     db.execute(delete(PhotoRow).where(PhotoRow.study == study_id, PhotoRow.id.not_in(used)))
     return {"study": study_id, "photos": len(photos), "clusters": len(clusters)}
 
@@ -74,7 +72,5 @@ def _vectors(run: Run, side: int, version: VersionRow, tags: tuple[str, ...]) ->
 
 
 @lru_cache(maxsize=1)  # Kept between the job's turns.
-def _encoder(folder: Path) -> "Encoder":
-    from ..encoders.loaded import load_encoder
-
+def _encoder(folder: Path) -> Encoder:
     return load_encoder(folder)

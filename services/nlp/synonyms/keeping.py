@@ -70,5 +70,5 @@ def _unpacked(content: bytes | None) -> Any:
 def _loaded(encoder: str, count: int) -> Vocabulary:
     with transaction() as db:
         parts = [_unpacked(get_part(db, _OWNER + encoder, _FILE, number)) for number in range(count)]
-    words = [word for part in parts for word in part["words"].tolist()]
+    words = [*part["words"].tolist() for part in parts]
     return Vocabulary(words, np.concatenate([part["vectors"] for part in parts], dtype=np.float32))

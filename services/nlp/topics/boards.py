@@ -20,6 +20,7 @@ from ..texts import in_parts
 from .results import Frequency, Topics
 from .routes import Manner
 from .stored import QUICK_TEXTS, quick_topics
+lazy from .clusters import find_topics
 
 MOST_TEXTS = 300
 MOST_CHARACTERS = 60_000
@@ -98,6 +99,4 @@ def _of_descriptions(body: BoardRequest) -> Board:
 
 
 def _find(texts: list[str], vectors: Matrix, manner: Manner) -> Topics:
-    from .clusters import find_topics  # scikit-learn would add a second to the service's start.
-
     return find_topics(texts, vectors, manner.method, manner.k)

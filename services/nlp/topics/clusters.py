@@ -55,7 +55,7 @@ def find_topics(
     for number, (inside, centre, (x, y)) in enumerate(zip(clusters, centres, _mapped(centres), strict=True)):
         members = np.flatnonzero(inside)
         nearest = members[np.linalg.norm(points[members] - centre, axis=1).argsort(kind="stable")]
-        shown = [at for row in nearest for at in groups[row][: EXAMPLES if repeat_examples else 1]][:EXAMPLES]
+        shown = [*groups[row][: EXAMPLES if repeat_examples else 1] for row in nearest][:EXAMPLES]
         for at in (at for row in members for at in groups[row]):
             assignments[at] = number
         frequencies = counts.describe(inside * copies, copies, method)

@@ -17,15 +17,14 @@ from ..reviews.waiting import lacks_vector
 from ..tables import ReviewRow
 from .quotes import hold_quotes
 from .stored import embedded, review_topics
+lazy from ..encoders.loaded import registered_encoder
+lazy from .clusters import find_topics
 
 PART_CHARACTERS = 100_000
 REVIEWS_A_PART = 64
 
 
 def topics_of_texts(run: Run) -> dict[str, Any]:
-    from ..encoders.loaded import registered_encoder
-    from .clusters import find_topics
-
     db, job = run.db, run.job
     texts = [text.replace("\0", " ") for text in json.loads(job.file or b"")]  # JSONB cannot hold NUL.
     # In one order, so that not even rounding depends on the caller's.

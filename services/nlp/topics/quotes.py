@@ -30,7 +30,7 @@ def forget_quotes(db: Session) -> None:
 
 
 def _quoted(found: ReviewTopics) -> Select[str]:
-    ids = [review for topic in found.topics for review in topic.example_ids]
+    ids = [*topic.example_ids for topic in found.topics]
     return select(ReviewRow.id).where(ReviewRow.id.in_(ids))
 
 

@@ -69,7 +69,7 @@ def start_picture_topics(form: PicturesForm) -> tuple[Job, int]:
     if not 0 < len(form.pictures) <= MOST_PICTURES:
         raise Invalid(f"Send 1 to {MOST_PICTURES} pictures; this request has {len(form.pictures)}.")
     calls = by_size(enumerate(form.pictures, 1), lambda _: 1, PICTURES_A_CALL)
-    texts = [text for pictures in calls for text in _concepts(pictures)]
+    texts = [*_concepts(pictures) for pictures in calls]
     return _start("nlp.text_topics", texts, form, repeat_examples=True), 202
 
 

@@ -13,6 +13,7 @@ from ...common.schemas import Method
 from ..encoders.choice import review_encoder, title
 from ..tables import ReviewRow, VectorRow
 from .results import ReviewTopic, ReviewTopics
+lazy from .clusters import find_topics
 
 MOST_TEXTS = 20_000
 QUICK_TEXTS = 1000
@@ -48,8 +49,6 @@ def embedded(db: Session, encoder: str, numbers: Sequence[int]) -> tuple[list[Re
 def review_topics(
     reviews: Sequence[ReviewRow], vectors: Matrix, method: Method, k: int | None, total: int, model: str
 ) -> ReviewTopics:
-    from .clusters import find_topics  # scikit-learn would add a second to the service's start.
-
     found = find_topics([review.words for review in reviews], vectors, method, k)
     stars: list[list[float]] = [[] for _ in found.topics]
     for review, number in zip(reviews, found.assignments, strict=True):

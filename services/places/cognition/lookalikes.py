@@ -109,6 +109,6 @@ def find_lookalikes(db: Session, caller: Caller, place_id: str, wanted: Likeness
 def _lookalike(fields: dict[str, Any], features: Vector, parts: Vector, score: float) -> Lookalike:
     known = {name: value for name, value in by_feature(features).items() if value is not None}
     named = {name: value for name, value in by_feature(parts).items() if name in known}
-    if (voted := round(score - parts.sum(), 6)) > 0:
+    if (voted := round(score - float(parts.sum()), 6)) > 0:
         named["pairs"] = voted
     return Lookalike(**fields, score=round(score, 6), features=known, shares=named)

@@ -72,7 +72,7 @@ def read_network(db: Session, caller: Caller, query: NetworkQuery) -> Network:
         PairRow.user_id.in_(vectors)
     )
     pairs = db.execute(ends.order_by(PairRow.id.desc()).limit(MOST_PAIRS)).all()
-    used = PlaceRow.id.in_({place_id for _, *both in pairs for place_id in both})
+    used = PlaceRow.id.in_({*both for _, *both in pairs})
     names = dict(
         db.execute(
             select(PlaceRow.id, PlaceRow.name).where(used, *visible_to(caller)).order_by(PlaceRow.id)

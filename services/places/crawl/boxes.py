@@ -13,7 +13,7 @@ class Box(NamedTuple):
     east: float
 
     @classmethod
-    def around(cls, latitude: float, longitude: float, km: float) -> "Box":
+    def around(cls, latitude: float, longitude: float, km: float) -> Box:
         up = km / KM_PER_DEGREE
         across = up / max(cos(radians(latitude)), 0.01)
         return cls(
@@ -31,7 +31,7 @@ class Box(NamedTuple):
     def height_km(self) -> float:
         return (self.north - self.south) * KM_PER_DEGREE
 
-    def quarters(self) -> list["Box"]:
+    def quarters(self) -> list[Box]:
         latitude, longitude = self.centre
         return [
             Box(south, west, north, east)

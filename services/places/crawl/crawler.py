@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from pydantic import BaseModel
 
@@ -49,10 +49,7 @@ class Position(BaseModel):
     not_before: float = 0
 
 
-At = TypeVar("At", bound=Position)
-
-
-class Crawler(ABC, Generic[At]):
+class Crawler[At: Position](ABC):
     def __init__(self, site: Site, at: At, world: Surroundings):
         self.site, self.at, self.world = site, at, world
 

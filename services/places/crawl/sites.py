@@ -4,15 +4,13 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
 import urllib3
 from pydantic import BaseModel
 from urllib3.exceptions import ConnectTimeoutError, HTTPError, InvalidHeader
 
 from ...common.problems import Invalid
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class Failure(Exception):
@@ -51,7 +49,7 @@ class Site:
             timeout=urllib3.Timeout(connect=10, read=60),
         )
 
-    def get(self, path: str, query: Mapping[str, object], shape: type[Reply]) -> Reply:
+    def get[Reply: BaseModel](self, path: str, query: Mapping[str, object], shape: type[Reply]) -> Reply:
         fields = {name: str(value) for name, value in query.items() if value is not None}
         try:
             reply = self._pool.request("GET", self.url + path, fields=fields, redirect=False)
@@ -93,5 +91,5 @@ class Site:
 def _retry_after(reply: urllib3.BaseHTTPResponse) -> float:
     try:
         return urllib3.Retry(retry_after_max=24 * 3600).parse_retry_after(reply.headers["Retry-After"])
-    except (KeyError, InvalidHeader):
+    except KeyError, InvalidHeader:
         return 0

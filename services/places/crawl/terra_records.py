@@ -56,7 +56,7 @@ class Category(BaseModel):
     display_name: str = ""
     hierarchy: str = ""
     top_level_category: str | None = None
-    parent_category: "Category | None" = None
+    parent_category: Category | None = None
 
     def lineage(self) -> list[str]:
         parents = self.parent_category.lineage() if self.parent_category else []

@@ -6,7 +6,7 @@ place, which tells how many it holds; a full box is quartered, and any other is 
 
 from collections.abc import Callable, Iterator
 from statistics import median, mode
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -26,8 +26,6 @@ CENTRE_SAMPLE = 10
 LARGEST_BOX_KM = 11  # It fits in the largest circle that Terra allows.
 SMALLEST_BOX_KM = 0.02
 SEARCH_GAP, REVIEWS_GAP = 1.0, 0.2  # Terra allows one search a second, and ten other calls.
-
-Item = TypeVar("Item")
 
 
 def terra() -> Site:
@@ -127,7 +125,7 @@ class TripAdvisorCrawler(Crawler[TerraPosition]):
         self.at.spent += len(listing.data) - size
         return listing
 
-    def _readable(self, listing: Listing, read: Callable[[Any], Item]) -> Iterator[Item]:
+    def _readable[Item](self, listing: Listing, read: Callable[[Any], Item]) -> Iterator[Item]:
         for record in listing.data:
             try:
                 yield read(record)
@@ -161,7 +159,7 @@ class TripAdvisorCrawler(Crawler[TerraPosition]):
         self.note(f'"{city}" was taken to be {known_as or city}, around {_spot(centre)}.')
         boxes = [Box.around(*centre, self.options.radius_km)]
         while boxes[0].height_km > LARGEST_BOX_KM:
-            boxes = [quarter for box in boxes for quarter in box.quarters()]
+            boxes = [*box.quarters() for box in boxes]
         self.at.areas += [Area(box=box, category=each, centre=centre) for box in boxes for each in CATEGORIES]
 
     def _read_area(self, area: Area) -> None:

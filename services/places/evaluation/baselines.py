@@ -81,7 +81,7 @@ def ranking_quality(
         1 / np.log2(shown.index(place) + 2) if place in shown else 0
         for shown, place in zip(lists, wanted, strict=True)
     ]
-    covered = len({place for shown in lists for place in shown})
+    covered = len({*shown for shown in lists})
     return {
         "ndcg": float(np.mean(gains)),
         "recall": float(np.mean(np.sign(gains))),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, select, tuple_
@@ -51,8 +52,8 @@ def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
         found.c.turn == 1, found.c.rated >= FEWEST_RATINGS
     )
     held = [HeldOut(*row) for row in db.execute(picks.order_by(func.md5(found.c.user_id)).limit(trial.users))]
-    for start in range(0, len(held), 500):
-        keys = [(one.user, one.place) for one in held[start : start + 500]]
+    for some in batched(held, 500):
+        keys = [(one.user, one.place) for one in some]
         remove_ratings(db, tuple_(RatingRow.user_id, RatingRow.place_id).in_(keys))
     notice(db, (one.user for one in held))
     fit_shrinkage(db, trial.source)

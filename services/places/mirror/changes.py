@@ -38,7 +38,7 @@ class Position:
     running: list[int]
 
     @classmethod
-    def now(cls, db: Session) -> "Position":
+    def now(cls, db: Session) -> Position:
         era, snapshot = db.execute(_NOW).one()
         _, following, running = snapshot.split(":")
         return cls(era, int(following), [int(xid) for xid in running.split(",") if xid])
@@ -46,7 +46,7 @@ class Position:
     def is_behind(self, db: Session) -> bool:
         return bool(db.connection().scalar(_IS_BEHIND, vars(self)))
 
-    def changes_until(self, now: "Position", db: Session) -> Changes | None:
+    def changes_until(self, now: Position, db: Session) -> Changes | None:
         """None if the log cannot tell."""
         changes: dict[str, set[int]] = defaultdict(set)
         for kind, numbers in db.execute(_CHANGES, vars(self)):

@@ -1,6 +1,7 @@
 """The mirror's parts, and how they are read from the database."""
 
 from collections.abc import Collection, Iterator
+from itertools import batched
 from typing import Any, Self
 
 import numpy as np
@@ -84,8 +85,8 @@ class Mirror:
             np.add.at(self.places.paired, changed["place"][changed["number"] % 2 == 1], np.int32(sign))
 
     def _linked(self, db: Session, query: Executable, users: Slots) -> Iterator[tuple[Any, ...]]:
-        for start in range(0, len(users), BATCH):
-            ids = [self.users.ids[slot] for slot in users[start : start + BATCH]]
+        for some in batched(users.tolist(), BATCH):
+            ids = [self.users.ids[slot] for slot in some]
             user_ids, place_ids, *rest = db.execute(query, {"wanted": ids}).one()
             if user_ids:
                 yield self.users.slots(user_ids), self.places.slots(place_ids), *rest
@@ -130,7 +131,6 @@ def _reread(
         there = db.scalars(select(table.number).where(is_any(table.number)), {"wanted": wanted}).all()
         columns.release(held := held[~np.isin(columns.numbers[held], there)])
     columns.reserve(len(wanted))
-    for start in range(0, len(wanted), BATCH):
-        rows = db.connection().execute(query, {"wanted": wanted[start : start + BATCH]}).all()
-        columns.store(rows)
+    for some in batched(wanted, BATCH):
+        columns.store(db.connection().execute(query, {"wanted": list(some)}).all())
     return held

@@ -1,7 +1,6 @@
 """The catalogue as arrays."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 from zlib import crc32
 
@@ -114,12 +113,12 @@ class PlaceColumns(Columns):
     def _store_names(self, slots: Slots, names: Sequence[str], keys: Sequence[str]) -> None:
         self.names[slots], self.name_hash[slots] = names, [crc32(key.encode()) for key in keys]
         words = [dict.fromkeys(key.encode().split()) for key in keys]
-        hashes = list(map(crc32, chain.from_iterable(words)))
+        hashes = [*map(crc32, name) for name in words]
         self.name_words[slots] = _padded(hashes, list(map(len, words)), NAME_WORDS)
 
     def _store_concepts(self, slots: Slots, concepts: Sequence[dict[str, float]]) -> None:
-        codes = self.labels["concepts"].encode(list(chain.from_iterable(concepts)))
-        cosines, lengths = [cosine for one in concepts for cosine in one.values()], list(map(len, concepts))
+        codes = self.labels["concepts"].encode([*one for one in concepts])
+        cosines, lengths = [*one.values() for one in concepts], list(map(len, concepts))
         self.concepts[slots] = _padded(codes, lengths, CONCEPTS)
         self.concept_cosines[slots] = _padded(cosines, lengths, CONCEPTS)
 

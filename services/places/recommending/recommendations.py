@@ -70,7 +70,7 @@ def recommend_cities(db: Session, caller: Caller, wish: Wish) -> Cities:
         for city, found in best.items()
     }
     page, cursor = wish.unseen(sorted(means, key=means.__getitem__, reverse=True), str)
-    described = _described(db, ranking, [at for city in page for at in best[city][:HIGHLIGHTS]])
+    described = _described(db, ranking, [*best[city][:HIGHLIGHTS] for city in page])
     items = [
         City(
             city=places[0].city or places[0].name,

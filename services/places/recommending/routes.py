@@ -48,7 +48,7 @@ def recommend_destinations(body: Wish) -> Cities:
     """Recommend cities, each with the places that make it fit"""
     with reading() as db:
         found = recommend_cities(db, caller(), body)
-    _quote(body, [place for city in found.items for place in city.places])
+    _quote(body, [*city.places for city in found.items])
     return found
 
 

@@ -43,7 +43,7 @@ def _crowd(history: History, candidates: Facts) -> dict[str, Vector]:
         "co_visits": np.log1p(there.by_place(shared.by_trip(stance) ** 2 / lengths)),
         "rare_co_visits": np.log1p(30 * there.by_place(rarity) / np.sqrt(candidates.raters + 5)),
         "same_city": has_city * np.log1p(np.bincount(theirs, minlength=city.max() + 1)[city]),
-        "next_city": has_city * np.log1p(20 * np.bincount(city, walk)[city] / max(walk.sum(), 1e-9)),
+        "next_city": has_city * np.log1p(20 * np.bincount(city, walk)[city] / max(float(walk.sum()), 1e-9)),
     }
 
 

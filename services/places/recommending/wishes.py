@@ -50,7 +50,7 @@ def taste_of(
         factors, concepts = profile.factors, concepts or profile.concepts()
     profiles = [factors.scores()] if factors else []
     if liked:
-        profiles.append(places.factors[liked].mean(axis=0))
+        profiles.append(places.factors[liked].mean(axis=0).tolist())
     cues, model = [], places.meaning_model[liked[0]] if liked else 0
     if words:
         profiles.append(words.factors)

@@ -65,7 +65,7 @@ class Votes:
     adjusted: Matrix
     weights: Vector
 
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Votes":
+    def __getitem__(self, rows: NDArray[np.bool_]) -> Votes:
         return Votes(*(column[rows] for column in vars(self).values()))
 
     def moved(self) -> NDArray[np.bool_]:

@@ -1,7 +1,6 @@
 """Puts a traveller's profile through the calibration that serves."""
 
 from contextlib import suppress
-from typing import TypeVar
 
 import numpy as np
 from sqlalchemy.exc import OperationalError
@@ -13,7 +12,6 @@ from ...common.versions import VersionRow, serving
 from .calibration import Calibration
 
 SLOT = "calibration"
-Profile = TypeVar("Profile", bound=Prediction)
 
 
 def calibration_for(db: Session, picture_model: str) -> VersionRow | None:
@@ -21,7 +19,7 @@ def calibration_for(db: Session, picture_model: str) -> VersionRow | None:
     return version if version and version.details["picture_model"] == picture_model else None
 
 
-def calibrated(profile: Profile) -> Profile:
+def calibrated[Profile: Prediction](profile: Profile) -> Profile:
     changes: dict[str, object] = {"uncalibrated": Uncalibrated(factors=profile.factors, model=profile.model)}
     # With Postgres down a traveller still gets a profile, whose `model` then names no calibration.
     with suppress(OperationalError), transaction() as db:

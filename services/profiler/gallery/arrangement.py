@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
+lazy from sklearn.manifold import TSNE
 
 from ...common.arrays import Matrix
 
@@ -29,8 +30,6 @@ def arrange(vectors: Matrix) -> NDArray[np.int_]:
 
 
 def _projected(vectors: Matrix) -> Matrix:
-    from sklearn.manifold import TSNE  # It would add a second to the service's start.
-
     if not np.ptp(vectors, axis=0).any():
         return np.zeros((len(vectors), 2))
     perplexity = float(np.clip(len(vectors) / 5, 1.5, 12))

@@ -77,7 +77,7 @@ def map_uploaded_pictures(form: MapForm) -> PhotoMap:
         Call("profiler.describe_pictures", pixels[start : start + PICTURES_A_TASK].tobytes()).result()
         for start in range(0, len(pixels), PICTURES_A_TASK)
     ]
-    concepts = [shown for part in parts for shown in part["concepts"]]
+    concepts = [*part["concepts"] for part in parts]
     photos = [
         {
             "thumbnail": f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(one, THUMBNAIL_SIDE)).decode()}",

@@ -32,7 +32,7 @@ class Layers(nn.Sequential):
 
 def _cut(resnet: nn.Module, tuned_blocks: int) -> tuple[Layers, Layers]:
     *stem, one, two, three, four, pool, _ = resnet.children()
-    blocks = [block for stage in (one, two, three, four) for block in stage.children()]
+    blocks = [*stage.children() for stage in (one, two, three, four)]
     frozen = len(blocks) - tuned_blocks
     return Layers(*stem, *blocks[:frozen]), Layers(*blocks[frozen:], pool, nn.Flatten(), nn.Linear(2048, 1))
 

@@ -3,17 +3,14 @@
 from typing import Any
 
 from ...common.job_runner import Run
+lazy from .training import train_heads, train_paper
 
 
 def _train_heads(run: Run) -> dict[str, Any]:
-    from .training import train_heads
-
     return train_heads(run)
 
 
 def _train_paper(run: Run) -> dict[str, Any]:
-    from .training import train_paper
-
     return train_paper(run)
 
 

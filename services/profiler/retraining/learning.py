@@ -71,7 +71,8 @@ def _fit(vectors: Matrix, factors: Matrix, targets: Targets, penalty: float) -> 
         scores = expit(prior + inputs @ weights)
         misses = targets.misses(targets.means @ scores)
         slopes = targets.means.T @ misses * scores * (1 - scores)
-        return (misses**2).sum() + penalty * flat @ flat, 2 * (inputs.T @ slopes + penalty * weights).ravel()
+        loss = float((misses**2).sum() + penalty * flat @ flat)
+        return loss, 2 * (inputs.T @ slopes + penalty * weights).ravel()
 
     start = np.zeros(inputs.shape[1] * factors.shape[1])
     best = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x

@@ -2,35 +2,27 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from ...common.stored_files import local_copy
 from ...common.versions import Served, Version
-
-if TYPE_CHECKING:
-    from ..encoder import ClipEncoder
-    from ..paper.classifiers import Classifiers
-    from ..profiler import Profiler
+lazy from ...common.runtime import Runtime
+lazy from ..encoder import ClipEncoder
+lazy from ..heads import Heads
+lazy from ..models import clip_model
+lazy from ..paper.classifiers import Classifiers
+lazy from ..profiler import Profiler
 
 HEADS_FILE = "heads.npz"
 
 
 @lru_cache(maxsize=1)
-def _encoder(name: str) -> "ClipEncoder":
-    # Imported here so that a worker with nothing to do stays small.
-    from ...common.runtime import Runtime
-    from ..encoder import ClipEncoder
-    from ..models import clip_model
-
+def _encoder(name: str) -> ClipEncoder:
     source = clip_model(name)
     source.download()
     return ClipEncoder(source, Runtime.best())
 
 
-def _load_profiler(version: Version | None) -> "Profiler":
-    from ..heads import Heads
-    from ..profiler import Profiler
-
+def _load_profiler(version: Version | None) -> Profiler:
     heads = Heads.load(local_copy(version.id) / HEADS_FILE if version else None)
     if version:
         heads = replace(heads, version=version.details["heads"], name=version.id)
@@ -40,10 +32,7 @@ def _load_profiler(version: Version | None) -> "Profiler":
     return loaded
 
 
-def _load_classifiers(version: Version | None) -> "tuple[str, Classifiers] | None":
-    from ...common.runtime import Runtime
-    from ..paper.classifiers import Classifiers
-
+def _load_classifiers(version: Version | None) -> tuple[str, Classifiers] | None:
     if not version:
         return None
     folder, blocks = local_copy(version.id), version.details["tuned_blocks"]

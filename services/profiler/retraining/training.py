@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -102,8 +103,8 @@ def train_paper(run: Run) -> dict[str, Any]:
 
 def _scores(run: Run, lessons: Lessons, networks: Classifiers) -> Matrix:
     test, rows = lessons.test.labels, []
-    for start in range(0, len(test), BATCH):
-        pixels = [pixels_of(lessons.upload, picture) for picture in test[start : start + BATCH]]
+    for some in batched(test, BATCH):
+        pixels = [pixels_of(lessons.upload, picture) for picture in some]
         rows.append(networks.factors(np.stack(pixels)))
         run.report(TUNED)
     return np.concatenate(rows)

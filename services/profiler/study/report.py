@@ -84,9 +84,7 @@ def _diversity(people: Sequence[Finished]) -> list[Diversity]:
 
 
 def _picture_scores(people: Sequence[Finished]) -> list[Scores]:
-    pictures = np.array([picture for person in people for picture in person.pictures]).reshape(
-        -1, len(FACTORS)
-    )
+    pictures = np.array([*person.pictures for person in people]).reshape(-1, len(FACTORS))
     return [
         Scores(factor=name, summary=summary(scores), histogram=np.histogram(scores, BINS)[0].tolist())
         for name, scores in zip(FACTORS, pictures.T, strict=True)
@@ -147,5 +145,5 @@ def study_report(title: str, started: int, people: Sequence[Finished]) -> StudyR
         figure_6={
             name: compare([name in person.answers.q06 for person in people], fisher) for name in FACTORS
         },
-        figure_7=[row for group in ("overall", "avg", "rwa") for row in _perceptions(people, group)],
+        figure_7=[*_perceptions(people, group) for group in ("overall", "avg", "rwa")],
     )

@@ -1,5 +1,7 @@
 """Setting up the two studies, and reading their results."""
 
+from itertools import batched
+
 from flask import Response as Download
 from flask import render_template, request
 from werkzeug import Response
@@ -45,8 +47,8 @@ def create_cluster_study() -> Response:
     study = api.post("/cluster-studies", encoders=encoders, **asked("title", "clusters"))
     address = path("cluster-studies", study["id"])
     try:
-        for start in range(0, len(files), MOST_PICTURES):
-            api.call("POST", f"{address}/photos", form=files[start : start + MOST_PICTURES])
+        for some in batched(files, MOST_PICTURES):
+            api.call("POST", f"{address}/photos", form=list(some))
         api.post(f"{address}/open")
     except Problem:
         api.delete(address)  # The form still holds the photos, so another try starts afresh.

@@ -1,6 +1,7 @@
 """The catalogue as several pages read it."""
 
 from collections.abc import Iterable
+from itertools import batched
 from typing import Any
 
 from flask import request
@@ -21,8 +22,8 @@ def places_by_id(place_ids: Iterable[str]) -> dict[str, Any]:
     """In the order given, less those that the pages do not show."""
     ids = list(dict.fromkeys(place_ids))
     found: dict[str, Any] = {}
-    for start in range(0, len(ids), _IDS_A_CALL):
-        page = api().get("/places", id=ids[start : start + _IDS_A_CALL], limit=_IDS_A_CALL)
+    for some in batched(ids, _IDS_A_CALL):
+        page = api().get("/places", id=list(some), limit=_IDS_A_CALL)
         found |= {place["id"]: place for place in page["items"]}
     return {place_id: found[place_id] for place_id in ids if place_id in found}
 
