@@ -1,7 +1,8 @@
 PYTHON ?= python3
+PEER_PYTHON ?= python3.14
 BIN := .venv/bin
 
-.PHONY: up test bench lint browser constraints screenshots
+.PHONY: up test bench peers lint browser constraints screenshots
 
 # Start everything. Options go in ARGS, as in `make up ARGS="--port 8080"`.
 up: .venv/installed
@@ -13,9 +14,16 @@ test: .venv/installed-dev browser
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup $(if $(DATA),--data="$(DATA)") $(ARGS)
 
 # Time every route, page, command and job, and write build/bench/report.md. ARGS=--help lists the choices.
-bench: .venv/installed-dev
+bench: .venv/installed-dev peers
 	$(if $(DATA),,$(error Name the folder of real photos and places, as in `make bench DATA=folder`))
 	PYTHONPATH=. $(BIN)/python benchmarks/bench.py "$(DATA)" $(ARGS)
+
+peers: build/peers/installed
+
+build/peers/installed: benchmarks/peers.txt
+	$(PEER_PYTHON) -m venv build/peers
+	build/peers/bin/pip install --requirement $<
+	@touch $@
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

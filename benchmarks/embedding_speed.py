@@ -1,23 +1,18 @@
 """Embedding real reviews: Roamkin through its gateway, beside sentence-transformers in-process.
 
-    python benchmarks/embedding_speed.py DATA --peer OTHER_VENV/bin/python
+    python benchmarks/embedding_speed.py DATA
 
-The other environment needs `sentence-transformers[onnx,openvino]`, which holds transformers back to a
-release older than ours. Without one, this Python runs the peer's default alone. Both sides get the same
-weights and allocator settings. It starts its own stack.
+It starts its own stack, and needs `make peers`. Both sides get the same weights and allocator settings.
 """
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import numpy as np
-from roamkin.cli.launcher.processes import TUNING
+from peers import peer
 from roamkin.nlp.encoders.sources import folder_named
 from stack import temporary_stack
 from tabular import markdown, read_rows
@@ -30,23 +25,15 @@ PEERS = {
 }
 
 
-def run_peer(python: str, **request: object) -> dict:
-    command = [python, Path(__file__).with_name("embedding_peer.py")]
-    ran = subprocess.run(
-        command,
-        input=json.dumps(request),
-        env=os.environ | TUNING,
-        stdout=subprocess.PIPE,
-        text=True,
-        check=True,
-    )
-    return json.loads(ran.stdout.splitlines()[-1])
+def run_peer(**request: object) -> dict:
+    with peer("embedding_peer.py") as process:
+        return json.loads(process.communicate(json.dumps(request))[0].splitlines()[-1])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--peer", default=os.environ.get("PEER_PYTHON"))
+    parser.add_argument("--default-only", action="store_true", help="Leave out the peer's other back ends")
     parser.add_argument("--encoder", default="google-bert/bert-base-uncased")
     parser.add_argument("--count", type=int, default=256)
     arguments = parser.parse_args()
@@ -60,12 +47,9 @@ def main() -> None:
         results = {
             "Roamkin": {"seconds": time.perf_counter() - began, "vectors": [item["vector"] for item in items]}
         }
-    python = arguments.peer or sys.executable
-    for name in PEERS if arguments.peer else ["default"]:
+    for name in ["default"] if arguments.default_only else PEERS:
         batch, options = PEERS[name]
-        results[name] = run_peer(
-            python, folder=folder, options=options, batch=batch, warm_up=warm_up, texts=texts
-        )
+        results[name] = run_peer(folder=folder, options=options, batch=batch, warm_up=warm_up, texts=texts)
 
     default = results["default"]
     whole = np.array(default["whole"])

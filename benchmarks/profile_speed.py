@@ -2,13 +2,14 @@
 
     python benchmarks/profile_speed.py DATA
 
-It starts its own stack, and needs the `peers` extra. For the figures without bf16 or int8, run it with
+It starts its own stack, and needs `make peers`. For the figures without bf16 or int8, run it with
 ROAMKIN_PRECISION=fp32.
 """
 
 import argparse
 import io
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from functools import partial
@@ -16,13 +17,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from phone_photos import Photos, phone_photos, profile
+from peers import peer
+from phone_photos import Photos, phone_paths, profile
 from PIL import Image
-from profile_peer import onnx_pipeline
+from roamkin.cli.client import upload
 from roamkin.cli.launcher.processes import tune
 from roamkin.common.factors import FACTORS
 from roamkin.common.runtime import Runtime
 from roamkin.profiler.heads import Heads
+from roamkin.profiler.models import DEFAULT_ENCODER, clip_model
 from roamkin.profiler.pictures import read_pictures
 from roamkin.profiler.profiler import Profiler
 from stack import temporary_stack
@@ -54,6 +57,17 @@ def papers_pipeline() -> Callable[[Photos], torch.Tensor]:
     return score
 
 
+def seconds_of(run: Callable[[Photos], object], photos: Photos) -> float:
+    began = time.perf_counter()
+    run(photos)
+    return time.perf_counter() - began
+
+
+def seconds_of_peer(process: subprocess.Popen[str]) -> float:
+    print(file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
 def in_fp32(photos: Photos) -> np.ndarray:
     profiler = Profiler(Heads.load(), Runtime(torch.device("cpu"), torch.float32))
     pixels = read_pictures([(name, io.BytesIO(content)) for name, content in photos])
@@ -66,20 +80,22 @@ def main() -> None:
     parser.add_argument("--photo", action="append", type=Path, help="in place of the two under DATA")
     parser.add_argument("--rounds", type=int, default=15)
     arguments = parser.parse_args()
-    photos = phone_photos(arguments.data, arguments.photo)
-    with temporary_stack() as client:
+    paths = phone_paths(arguments.data, arguments.photo)
+    photos, encoder = list(map(upload, paths)), clip_model(DEFAULT_ENCODER)
+    with (
+        temporary_stack() as client,
+        peer("profile_peer.py", encoder.path("open_clip_config.json").parent, *paths) as onnx,
+    ):
         contenders = {
-            PAPER: papers_pipeline(),
-            ONNX: onnx_pipeline(Heads.load()),
-            OURS: partial(profile, client),
+            PAPER: partial(seconds_of, papers_pipeline(), photos),
+            ONNX: partial(seconds_of_peer, onnx),
+            OURS: partial(seconds_of, partial(profile, client), photos),
         }
         times: dict[str, list[float]] = {name: [] for name in contenders}
         for _ in range(arguments.rounds + 2):
             for name, run in contenders.items():
                 time.sleep(0.3)  # Lets the others' threads stop spinning.
-                began = time.perf_counter()
-                run(photos)
-                times[name].append(1000 * (time.perf_counter() - began))
+                times[name].append(1000 * run())
         pictures = profile(client, photos)["pictures"]
     medians = {name: statistics.median(taken[2:]) for name, taken in times.items()}
     rows = [

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from phone_photos import phone_photos, profile
+from phone_photos import phone_paths, profile
 from roamkin.cli.client import Client, upload
 from stack import temporary_stack
 from tabular import markdown, read_rows
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--rounds", type=int, default=100)
     arguments = parser.parse_args()
-    photos = phone_photos(arguments.data)
+    photos = list(map(upload, phone_paths(arguments.data)))
     with temporary_stack() as client:
         idle = milliseconds(lambda: profile(client, photos), arguments.rounds + 3)[3:]
         jobs, deadline = start_jobs(client, arguments.data), time.monotonic() + PATIENCE

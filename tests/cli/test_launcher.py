@@ -1,7 +1,9 @@
 """`roamkin up` beside the running stack: what it refuses, and whom it keeps out."""
 
+import socket
 import stat
 import subprocess
+from functools import cache
 
 import psutil
 import pytest
@@ -14,9 +16,17 @@ from sqlalchemy.exc import OperationalError
 from ..stack import Stack, eventually, has_torch
 
 
+@cache
+def closed_socket():
+    """Bound, so that no listener can be given its port."""
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    return held
+
+
 def offline():
     """Every download goes to a proxy on a loopback port where nothing listens."""
-    proxy = f"http://127.0.0.1:{free_port()}"
+    proxy = f"http://127.0.0.1:{closed_socket().getsockname()[1]}"
     return dict.fromkeys(("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"), proxy) | {
         "NO_PROXY": "",
         "no_proxy": "",
@@ -58,7 +68,7 @@ def test_a_failed_server_download_gets_one_sentence(stack, tmp_path):
 
 def test_a_named_postgres_that_is_down_gets_one_sentence_without_its_password(stack, tmp_path):
     stores = {
-        "ROAMKIN_DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{free_port()}/db",
+        "ROAMKIN_DATABASE_URL": f"postgres://me:hunter2@127.0.0.1:{closed_socket().getsockname()[1]}/db",
         "ROAMKIN_REDIS_URL": stack.setting("redis_url"),
     }
     sentence = refusal(Stack(tmp_path), "--port=0", **stores)

@@ -9,10 +9,15 @@ import sys
 
 import rattler
 
+PATIENCE = 300
+"""Seconds for each download. Without it, a network that has stalled would be waited on for ever."""
+
 
 async def install(prefix: str, specs: list[str]) -> None:
-    records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
-    await rattler.install(records, prefix, show_progress=False)
+    client, machine = rattler.Client.default_client(1, timeout=PATIENCE), rattler.VirtualPackage.detect()
+    gateway = rattler.Gateway(client=client)
+    records = await rattler.solve(["conda-forge"], specs, gateway, virtual_packages=machine)
+    await rattler.install(records, prefix, show_progress=False, client=client)
 
 
 if __name__ == "__main__":
