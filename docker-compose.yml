@@ -59,7 +59,7 @@ x-taking-tasks: &taking-tasks
 
 services:
   postgres:
-    image: pgvector/pgvector:0.8.6-pg18-trixie # Before 0.8.4, a vacuum could corrupt an HNSW index.
+    image: pgvector/pgvector:0.8.6-pg18-trixie
     command: >-
       postgres --listen_addresses=0.0.0.0 --port=5432 --max_connections=${POSTGRES_MAX_CONNECTIONS:-200}
       --shared_buffers=512MB --work_mem=32MB --jit=off

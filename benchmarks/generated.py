@@ -65,9 +65,6 @@ def populate(home: Path, real: list[dict]) -> None:
         _copy(db, "users", invent_users(users, dice))
         _copy(db, "ratings", invent_ratings(users, places, 10 * len(places), home.name, dice))
         _copy(db, "pairs", invent_pairs(users, [place.id for place in places], home.name, dice))
-        db.exec_driver_sql(
-            "INSERT INTO places.tallies SELECT place_id, count(*), sum(rating) FROM places.ratings GROUP BY 1"
-        )
         db.exec_driver_sql("VACUUM ANALYZE")
     (home / "built").touch()
 

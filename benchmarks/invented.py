@@ -107,7 +107,8 @@ def invent_ratings(
     stars = dice.normal(4.1, 0.4, len(places))[where] + dice.normal(0, 0.4, len(users))[who]
     stars = dice.normal(stars, 0.8).round().clip(1, 5)
     for user, place, rating in zip(who.tolist(), where.tolist(), stars.tolist(), strict=True):
-        yield {"user_id": users[user], "place_id": places[place][0], "rating": rating, "source": source}
+        told = {"rating": rating, "in_file": rating, "source": source}
+        yield {"user_id": users[user], "place_id": places[place][0], **told}
 
 
 def invent_pairs(users: Sequence[str], places: Sequence[str], source: str, dice: Generator) -> Iterator[dict]:

@@ -20,7 +20,7 @@ lazy from .backups import loading
 lazy from .backups.archive import STANDARD_STREAM, Backup, read_backup, whole_file
 lazy from .backups.dumping import back_up, recorded_settings
 lazy from .launcher.preparation import choose_encoder
-lazy from .local_system import system_database
+lazy from .local_system import is_another_database, system_database
 
 RESTART_SECONDS = 300
 
@@ -58,10 +58,12 @@ def restore(
         if check:
             messages.print(f"The file is whole: {made}, from Roamkin {plain(saved.manifest.release)}.")
             return
+        # A trial in a spare database must leave alone the heads of the system in the data folder.
+        home = None if is_another_database() else settings().home
         with system_database(create=True) as engine, messages.status("Restoring"):
-            running = loading.restore(engine, saved, settings().home, replace)
+            running = loading.restore(engine, saved, home, replace)
     messages.print(f"Restored {made}. Users erased and keys revoked since then are back; remove them again.")
-    _compare_settings(saved)
+    _compare_settings(saved, home)
     if running:
         _await_restart()
     else:
@@ -72,13 +74,18 @@ def _clean_up_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
-def _compare_settings(saved: Backup) -> None:
+def _compare_settings(saved: Backup, home: Path | None) -> None:
     for name, now in recorded_settings().items():
         if (then := saved.manifest.settings.get(name, now)) != now:
             was = ",".join(then) if isinstance(then, list) else then or "not set"
             messages.print(plain(f"For the backup ROAMKIN_{name.upper()} was {was}, and here it is not."))
     kept, named = settings().home / RESTORED_HEADS, settings().profiler_heads
-    if named not in (None, kept) and not (named and named.is_file() and named.read_bytes() == saved.heads):
+    if saved.heads and not home:
+        messages.print(
+            f"Its profiler heads were left out, since {settings().home} belongs to another database. "
+            "To get them, restore with another ROAMKIN_HOME."
+        )
+    elif named not in (None, kept) and not (named and named.is_file() and named.read_bytes() == saved.heads):
         messages.print("ROAMKIN_PROFILER_HEADS names other heads than the backup's. Unset it, and restart.")
     elif saved.heads and named in (None, kept):
         messages.print(

@@ -37,6 +37,14 @@ def has_own_postgres(home: Path) -> bool:
     return (home / "postgres" / "data").is_dir()
 
 
+def is_another_database() -> bool:
+    """Whether the settings name one that is not that of the system in the data folder."""
+    home, named = settings().home, settings().database_url
+    if named and is_occupied(home) and (home / RUNNING).exists():
+        return bool(named != json.loads((home / RUNNING).read_bytes()).get("ROAMKIN_DATABASE_URL"))
+    return bool(named) and has_own_postgres(home)
+
+
 def adopt_launcher_settings() -> None:
     """Take the settings of a running `roamkin up`, wherever this shell has none of its own."""
     left = settings().home / RUNNING

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from .ids import path_safe, sourced_id
 from .problems import Invalid, Problem
+from .schemas import Input, Name
 
 Role = Literal["operator", "client", "guest", "service"]
 
@@ -42,3 +43,10 @@ def caller() -> Caller:
 def bearer_token() -> str:
     credentials = request.authorization
     return (credentials.token or "") if credentials and credentials.type == "bearer" else ""
+
+
+class UserPath(Input):
+    user: Name
+
+    def user_id(self) -> str:
+        return caller().user_id(self.user)

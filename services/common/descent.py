@@ -46,8 +46,7 @@ def descend(
         torch.manual_seed(step)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * schedule((step + 0.5) / steps)
-        # bf16 has fp32's range, so unlike fp16 it needs no loss scaling.
-        with torch.autocast(runtime.device.type, torch.bfloat16, enabled=runtime.dtype != torch.float32):
+        with runtime.autocast():
             loss = loss_at(step)
         loss.backward()
         nn.utils.clip_grad_norm_(trained, 1.0)

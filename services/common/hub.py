@@ -1,5 +1,6 @@
 """Pretrained models on the Hugging Face hub, fetched at start-up and never during a request."""
 
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,9 @@ class HubModel:
 
     def download(self) -> None:
         """Fetch, with a progress bar, whatever the cache lacks."""
+        logging.getLogger("huggingface_hub").setLevel(
+            logging.ERROR
+        )  # Or it would ask for a token that is not needed.
         for file in self.files:
             if self._cached(file):
                 continue

@@ -13,7 +13,7 @@ from functools import cache, wraps
 from io import BytesIO
 from typing import Any, cast
 
-from flask import Response, abort, make_response, request
+from flask import Response, abort, g, make_response, request
 from flask_openapi import OpenAPI
 from flask_openapi.models import Parameter
 from sqlalchemy import func, select
@@ -51,6 +51,11 @@ def honour_idempotency_keys(app: OpenAPI, prefix: str) -> None:
             operation = getattr(operations, method.lower())
             if operation and _PARAMETER not in (others := operation.parameters or []):
                 operation.parameters = [*others, _PARAMETER]
+
+
+def show_once(refusal: str) -> None:
+    """For a view whose reply holds a secret. It is not stored, and a retry is told this instead."""
+    g.shown_once = refusal
 
 
 def _once(view: Callable[..., Any]) -> Callable[..., Any]:
@@ -125,9 +130,8 @@ def _replay(first: ReplyRow) -> Response:
 
 def _keep(db: Session, reply_id: str, fingerprint: str, reply: Response) -> None:
     said = reply.get_json(silent=True) or {}
-    if "key" in said:
-        made = f'This request has already made the key "{said["id"]}", and a key is shown only once.'
-        reply = error_reply(Problem(409, f"{made} Revoke it, and make another."))
+    if "shown_once" in g:
+        reply = error_reply(Problem(409, g.shown_once))
     # A participant's answers must go when they withdraw. Their steps can be repeated, so a retry is rerun.
     private = "participant" in (request.view_args or {})
     keep_reply(

@@ -113,6 +113,11 @@ def run_job(job_id: str, handlers: Mapping[str, Handler]) -> bool:
         _excuse_starts()
 
 
+def is_held(db: Session, job_id: str) -> bool:
+    """Whether a worker is at it. If not, none can start before the caller's transaction ends."""
+    return not db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtextextended(job_id, 0))))
+
+
 def _take(db: Session, job_id: str) -> JobRow | None:
     db.execute(select(*(func.set_config(*setting, False) for setting in _NOTICE_A_LOST_WORKER.items())))
     if not db.scalar(select(func.pg_try_advisory_lock(func.hashtextextended(job_id, 0)))):
@@ -134,7 +139,9 @@ def _attempt(run: Run, handler: Handler) -> bool:
     job.attempts += 1
     run.db.commit()
     try:
-        run.end("done", result=handler(run))
+        result = handler(run)
+        run.hold()
+        run.end("done", result=result)
     except Paused as pause:
         _excused[job_id] += 1
         return isinstance(pause, _TurnOver)
@@ -148,10 +155,10 @@ def _attempt(run: Run, handler: Handler) -> bool:
         run.db.rollback()
         if not isinstance(error, Problem):
             log.exception("job failed", job=job_id)
-        run.end(
-            "failed",
-            error=str(error) if isinstance(error, Problem) else "An unexpected error; see the workers' logs.",
-        )
+        reason = str(error) if isinstance(error, Problem) else "An unexpected error; see the workers' logs."
+        with suppress(Paused):
+            run.hold()
+            run.end("failed", error=reason)
     return False
 
 

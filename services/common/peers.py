@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any
-from urllib.parse import urljoin
 
 import urllib3
 from urllib3.util import wait_for_read
@@ -23,8 +23,7 @@ _SILENCE, _PROBE = 2, 4
 
 @cache
 def _pool(service: str) -> urllib3.HTTPConnectionPool:
-    url = settings().required(f"{service}_url")
-    pool = urllib3.connection_from_url(url, maxsize=32, retries=False)
+    pool = urllib3.connection_from_url(settings().required(f"{service}_url"), maxsize=32, retries=False)
 
     class Watchful(Spreading, pool.ConnectionCls):  # type: ignore[name-defined,misc]
         """Slow work may take minutes, but a service that has frozen must not hold its callers as long."""
@@ -34,7 +33,11 @@ def _pool(service: str) -> urllib3.HTTPConnectionPool:
             while self.timeout > _SILENCE + _PROBE and not wait_for_read(self.sock, _SILENCE):
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                urllib3.request("GET", urljoin(url, "/healthz"), timeout=_PROBE, retries=False)
+                # This very replica. Even a refusal to speak plain HTTP shows that it is alive.
+                host, port, *_ = self.sock.getpeername()
+                replica = urllib3.HTTPConnectionPool(host, port, timeout=_PROBE)
+                with replica, suppress(urllib3.exceptions.ProtocolError):
+                    replica.request("GET", "/healthz", retries=False)
             return super().getresponse()
 
     pool.ConnectionCls = Watchful
@@ -63,3 +66,9 @@ def ask(
         return _pool(service).request(method, target, json=json, body=body, headers=headers, timeout=timeout)
     except urllib3.exceptions.HTTPError as error:
         raise Unavailable(f"The {service} service is not answering. Try again shortly.") from error
+
+
+def post_form(service: str, target: str, caller: Caller, form: Any) -> urllib3.BaseHTTPResponse:
+    body, kind = urllib3.encode_multipart_formdata(form)
+    headers = {"Content-Type": kind, "Content-Length": str(len(body))}
+    return ask(service, "POST", target, caller, body=[body], headers=headers)

@@ -1,7 +1,6 @@
 """What other services ask of nlp, which keeps the reviews."""
 
 import datetime
-from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 from pydantic import Field
@@ -111,16 +110,3 @@ class Forgetting(Input):
     places: list[Name] = []
     user: Storable | None = None
     reviews: list[Name] = []
-
-
-def by_size[Item](items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
-    """Runs of items, each ending with the one that takes it past `most`."""
-    run, total = [], 0
-    for item in items:
-        run.append(item)
-        total += size(item)
-        if total >= most:
-            yield run
-            run, total = [], 0
-    if run:
-        yield run

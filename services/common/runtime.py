@@ -44,6 +44,10 @@ class Runtime:
     def __str__(self) -> str:
         return f"{self.device.type} {str(self.dtype).removeprefix('torch.')}{' and int8' * self.int8}"
 
+    def autocast(self) -> torch.autocast:
+        """For training. bf16 has fp32's range, so unlike fp16 it needs no loss scaling."""
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype != torch.float32)
+
     @property
     def streams(self) -> int:
         """How many batches run at once."""

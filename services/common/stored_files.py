@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Mapped, Session, mapped_column
 
@@ -85,3 +85,11 @@ def local_copy(owner: str) -> Path:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     return folder
+
+
+def drop_local_copies(db: Session) -> None:
+    """Those of versions that have been deleted."""
+    for folder in (settings().home / "models").glob("*"):
+        stored = exists().where(FilePartRow.owner == folder.name)
+        if not folder.name.startswith("draft-") and not db.scalar(select(stored)):
+            shutil.rmtree(folder, ignore_errors=True)

@@ -12,6 +12,7 @@ from .jobs import UNFINISHED, JobRow, announce, drop_abandoned_work, queue_of
 from .kept_replies import drop_expired_replies
 from .logs import log
 from .outages import is_outage
+from .stored_files import drop_local_copies
 
 SWEEP_SECONDS = 5
 TIDY_SECONDS = 3600
@@ -42,6 +43,7 @@ class Sweep:
             with transaction() as db:
                 drop_abandoned_work(db)
                 drop_expired_replies(db)
+                drop_local_copies(db)
             self._tidy_at = time.monotonic() + TIDY_SECONDS
 
 

@@ -20,7 +20,7 @@ from .error_replies import ProblemDocument, error_reply, validation_reply
 from .idempotency import honour_idempotency_keys
 from .logs import begin_request, configure_logs, log, request_id
 from .peers import CALLER_HEADER, REQUEST_ID_HEADER
-from .problems import PROBLEM_JSON, Problem
+from .problems import PROBLEM_JSON, Problem, Unavailable
 from .restores import follow_restores
 from .settings import settings
 from .uploads import InMemoryRequest
@@ -116,7 +116,7 @@ def service_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) 
     """An app behind the gateway, which answers only those who hold the service token."""
     app = base_app(service, ready, *apis)
     token = settings().required("service_token").encode()
-    turns = threading.Semaphore(_AT_WORK)
+    turns, room = threading.Semaphore(_AT_WORK), threading.Semaphore(ROOM + 4)
     app.add_url_rule("/openapi.json", "openapi", lambda: app.api_doc)
 
     @app.before_request
@@ -127,6 +127,8 @@ def service_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) 
             raise Problem(401, "Call the gateway; this service answers no one else.")
         g.caller = Caller.model_validate_json(request.headers[CALLER_HEADER])
         if g.caller.role != "service":  # Services that waited for each other's turns could deadlock.
+            if not room.acquire(blocking=False):  # Several gateways together could take every thread.
+                raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
             g.has_turn = turns.acquire()
 
     @app.after_request
@@ -138,6 +140,7 @@ def service_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) 
     def end_turn(_: BaseException | None) -> None:
         if g.pop("has_turn", False):
             turns.release()
+            room.release()
 
     return app
 

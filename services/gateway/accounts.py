@@ -4,12 +4,13 @@ import secrets
 import unicodedata
 from datetime import datetime
 from functools import cache
+from threading import Semaphore
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, Session, mapped_column
 
 from ..common.database import Table, reading, transaction
 from ..common.ids import sourced_id
@@ -21,6 +22,7 @@ WEB_USERS = "_web"
 NAME_LENGTHS = range(3, 81)
 PASSWORD_LENGTHS = range(10, 257)
 _hasher = PasswordHasher()
+_hashing = Semaphore(2)  # Each hash takes 64 MB.
 
 
 class AccountRow(Table):
@@ -51,7 +53,8 @@ def _composed(password: str) -> str:
 def _hashed(password: str) -> str:
     if len(password) not in PASSWORD_LENGTHS:
         raise Invalid(f"Choose a password of {PASSWORD_LENGTHS[0]} to {PASSWORD_LENGTHS[-1]} characters.")
-    return _hasher.hash(_composed(password))
+    with _hashing:
+        return _hasher.hash(_composed(password))
 
 
 def create_account(user_id: str, name: str, password: str) -> None:
@@ -82,7 +85,8 @@ def check_password(name: str, password: str) -> AccountRow:
     """An unknown name takes as long as a wrong password, and gets the same answer."""
     account = account_named(name)
     try:
-        _hasher.verify(account.password_hash if account else _decoy(), _composed(password))
+        with _hashing:
+            _hasher.verify(account.password_hash if account else _decoy(), _composed(password))
     except VerificationError:
         account = None
     if account is None:
@@ -110,7 +114,6 @@ def find_account(user_id: str) -> AccountRow | None:
         return db.get(AccountRow, user_id)
 
 
-def forget_user(user_id: str) -> None:
-    with transaction() as db:
-        db.execute(delete(AccountRow).where(AccountRow.user_id == user_id))
-        close_sessions(db, SessionRow.user_id == user_id)
+def forget_user(db: Session, user_id: str) -> None:
+    db.execute(delete(AccountRow).where(AccountRow.user_id == user_id))
+    close_sessions(db, SessionRow.user_id == user_id)

@@ -3,19 +3,15 @@
 from flask import Response
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from ..common.callers import SERVICE
 from ..common.database import check_database
-from ..common.peers import ask
-from ..common.problems import answer
 from ..common.settings import settings
 from ..common.web import App, base_app
-from . import health, member_routes, model_routes, routes
+from . import health, member_routes, model_routes, routes, user_routes
 from .access import control_access
 from .admission import add_admission
 from .documentation import documentation
 from .metrics import add_metrics
 from .proxy import OWNERS, proxy
-from .user_routes import users
 from .web.site import add_pages
 
 _POLICY = (
@@ -27,7 +23,7 @@ _POLICY = (
 def _ready() -> None:
     check_database()
     for service in OWNERS:
-        answer(ask(service, "GET", "/readyz", SERVICE, patience=5))
+        health.check_service(service)
 
 
 def _protect(response: Response) -> Response:
@@ -40,13 +36,13 @@ def _protect(response: Response) -> Response:
 
 def create_app() -> App:
     for_operators = (module.operator_api for module in (routes, member_routes, model_routes, health))
-    app = base_app("gateway", _ready, routes.api, *for_operators)
+    app = base_app("gateway", _ready, routes.api, user_routes.api, *for_operators)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     add_admission(app)
     add_metrics(app)
     control_access(app)
     app.after_request(_protect)
-    for blueprint in (proxy, users, documentation):
+    for blueprint in (proxy, user_routes.users, documentation):
         app.register_blueprint(blueprint)
     add_pages(app)
     if proxies := settings().trusted_proxies:

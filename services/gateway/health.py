@@ -57,7 +57,7 @@ def examine(name: str, check: Callable[[], object]) -> Part:
     return Part(name=name, fault=fault, ms=round((time.perf_counter() - began) * 1000, 1))
 
 
-def _check_service(service: str) -> None:
+def check_service(service: str) -> None:
     answer(ask(service, "GET", "/readyz", SERVICE, patience=5))
 
 
@@ -89,7 +89,7 @@ def get_health() -> Health:
     checks: dict[str, Callable[[], object]] = {
         "postgres": check_database,
         "redis": partial(check_redis, settings().required("redis_url")),
-        **{service: partial(_check_service, service) for service in OWNERS},
+        **{service: partial(check_service, service) for service in OWNERS},
     }
     with ThreadPoolExecutor(len(checks)) as pool:
         parts = list(pool.map(examine, checks, checks.values()))

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from ..common.idempotency import show_once
 from ..common.problems import Problem
 from ..common.schemas import Input, Name, Output
 from ..common.web import routes
@@ -24,4 +25,5 @@ def reset_password(body: Member) -> tuple[PasswordReset, int]:
     """Make a link at which a member of the pages chooses a new password"""
     if not (account := account_named(body.name)):
         raise Problem(404, f'No member is called "{body.name}".')
+    show_once("This request has already made a link, and a link is shown only once. Make another.")
     return PasswordReset(name=account.name, path=f"/reset/{begin_reset(account)}"), 201

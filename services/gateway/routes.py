@@ -1,6 +1,7 @@
 """The API routes that the gateway answers itself."""
 
 from ..common.callers import caller
+from ..common.idempotency import show_once
 from ..common.jobs import Job, Jobs, cancel_job, find_job, newest_jobs, resume_job
 from ..common.paging import Paging
 from ..common.schemas import IdPath
@@ -14,7 +15,10 @@ operator_api = routes("Keys and jobs", only="operator")
 @operator_api.post("/keys", responses={201: NewKey})
 def post_key(body: KeyRequest) -> tuple[NewKey, int]:
     """Make an API key"""
-    return create_key(body), 201
+    key = create_key(body)
+    made = f'This request has already made the key "{key.id}", and a key is shown only once.'
+    show_once(f"{made} Revoke it, and make another.")
+    return key, 201
 
 
 @operator_api.get("/keys", responses={200: Keys})

@@ -1,16 +1,19 @@
-"""The gateway's part in exporting and erasing a user. Places does the rest, and documents the routes."""
+"""The gateway's part in exporting and erasing a user. Places does the rest, and documents the export."""
 
 from urllib.parse import quote, urlencode
 
 from flask import Blueprint, Response, jsonify, request
 
-from ..common.callers import caller
+from ..common.callers import UserPath, caller
+from ..common.database import transaction
+from ..common.jobs import Job, add_job, wake
 from ..common.problems import answer
-from ..common.web import API
+from ..common.web import API, routes
 from .accounts import find_account, forget_user
 from .proxy import forward, relay
 
 users = Blueprint("users", __name__, url_prefix=API)
+api = routes("Users")
 
 
 @users.get("/users/<user>")
@@ -22,9 +25,12 @@ def export_user(user: str) -> Response:
     return jsonify(stored | {"account": {"name": account.name, "created_at": account.created_at.isoformat()}})
 
 
-@users.delete("/users/<user>")
-def erase_user(user: str) -> Response:
-    reply = forward("places")
-    if reply.status_code == 202:
-        forget_user(caller().user_id(user.strip()))
-    return reply
+@api.delete("/users/<user>", responses={202: Job})
+def erase_user(path: UserPath) -> tuple[Job, int]:
+    """Erase a user from every service"""
+    with transaction() as db:
+        forget_user(db, path.user_id())
+        row = add_job(db, "places.erase_user", {"user": path.user_id()}, owner=caller().user_source)
+        job = Job.model_validate(row)
+    wake(job)
+    return job, 202

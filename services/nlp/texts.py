@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
+from ..common.batches import by_size
 from ..common.broker import Call
-from ..common.reviews import LONGEST_TEXT, by_size
+from ..common.reviews import LONGEST_TEXT
 from ..common.schemas import Input, whole_characters
 
 Text = Annotated[str, StringConstraints(max_length=LONGEST_TEXT), BeforeValidator(whole_characters)]

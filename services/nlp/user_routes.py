@@ -10,6 +10,7 @@ from .reviews.storing import forget_reviews
 from .study.studies import forget_ratings
 from .study.tables import ClusterRatingRow
 from .tables import ReviewRow
+from .topics.quotes import forget_given_texts
 
 internal_api = routes("Users", only="service")
 
@@ -41,4 +42,6 @@ def forget(body: Forgetting) -> tuple[str, int]:
     with transaction() as db:
         forget_reviews(db, body)
         forget_ratings(db, body)
+        if body.source:
+            forget_given_texts(db, body.source)
     return "", 204

@@ -1,62 +1,12 @@
 """The routes that add and change one place."""
 
-from collections import Counter
-from typing import Annotated, Any
-
-from pydantic import AfterValidator, Field, StringConstraints
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
-
-from ..common.callers import caller
-from ..common.countries import country_code
 from ..common.database import transaction
-from ..common.ids import SourceName, sourced_id
-from ..common.problems import Invalid, Problem
-from ..common.schemas import IdPath, Input, Name
-from ..common.tables import storable, tidy
+from ..common.schemas import IdPath
 from ..common.web import routes
-from .catalogue import Place, PlaceFields, find_place
-from .place_cells import MAX_COUNT, one_line
-from .place_rows import made_id
-from .place_types import place_type
-from .storing import store_places
-from .tables import PlaceRow
+from .catalogue import Place
+from .editing import Changes, NewPlace, change_place, create_place
 
 operator_api = routes("Editing", only="operator")
-
-# Text is tidied as an import tidies it, so that an edited place survives an export and an import.
-Text = Annotated[str, StringConstraints(max_length=100_000), AfterValidator(tidy)]
-Line = Annotated[Text, AfterValidator(one_line)]
-Kind = Annotated[Name, AfterValidator(place_type)]
-
-
-class Details(Input):
-    city: Line | None = None
-    country: Annotated[Name, AfterValidator(country_code)] | None = None
-    description: Text | None = None
-    rating: float | None = Field(None, gt=0, le=5)
-    ranking: int | None = Field(None, ge=1, le=MAX_COUNT)
-    ranking_out_of: int | None = Field(None, ge=1, le=MAX_COUNT)
-    review_count: int | None = Field(None, ge=0, le=MAX_COUNT)
-    latitude: float | None = Field(None, ge=-90, le=90)
-    longitude: float | None = Field(None, ge=-180, le=180)
-    attributes: Annotated[dict[str, Any], AfterValidator(storable)] = Field(
-        {}, description="Merged with those that the place has; null removes one"
-    )
-
-
-class NewPlace(Details):
-    source: SourceName = "manual"
-    id: Name = Field("", description="Its own id within the source; made from its name if left out")
-    name: Line
-    type: Kind
-
-
-class Changes(Details):
-    """Fields left out stay as they are, and null clears one."""
-
-    name: Line | None = None
-    type: Kind | None = None
 
 
 @operator_api.post("/places", responses={201: Place})
@@ -66,38 +16,8 @@ def add_place(body: NewPlace) -> tuple[Place, int]:
         return create_place(db, body), 201
 
 
-def create_place(db: Session, place: NewPlace) -> Place:
-    values = place.model_dump()
-    values["id"] = sourced_id(place.source, place.id or made_id(values, Counter()))
-    _take_turns(db, values["id"])
-    if db.get(PlaceRow, values["id"]):
-        raise Problem(409, f'There is already a place "{values["id"]}". Edit it, or give this one an id.')
-    return _save(db, values)
-
-
 @operator_api.patch("/places/<id>", responses={200: Place})
 def edit_place(path: IdPath, body: Changes) -> Place:
     """Change some of a place's fields"""
     with transaction() as db:
-        _take_turns(db, path.id)
-        before = PlaceFields.model_validate(find_place(db, caller(), path.id))
-        attributes = before.attributes | body.attributes
-        return _save(
-            db, before.model_dump() | body.model_dump(exclude_unset=True) | {"attributes": attributes}
-        )
-
-
-def _take_turns(db: Session, place_id: str) -> None:
-    """Two requests for one place, stored yet or not, would otherwise overwrite each other's fields."""
-    db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(place_id, 0))))
-
-
-def _save(db: Session, values: dict[str, Any]) -> Place:
-    for name in ("name", "type"):
-        if not values[name]:
-            raise Invalid(f"{name}: a place must have one.")
-    values["attributes"] = {name: value for name, value in values["attributes"].items() if value is not None}
-    place = PlaceFields(**{name: value for name, value in values.items() if value != ""})
-    store_places(db, [place], "interactive")
-    db.expire_all()
-    return Place.model_validate(find_place(db, caller(), place.id))
+        return change_place(db, path.id, body)

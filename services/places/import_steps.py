@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
+from zlib import crc32
 
 from pydantic import Field, field_validator
 from pydantic_core import to_jsonable_python
@@ -79,8 +80,12 @@ def carry_out[Item](
         raise Invalid(
             f"Nothing was changed, since replacing a source needs a file with no bad rows: {fault}."
         )
-    counts = Counter(run.job.checkpoint or {"added": 0, "updated": 0, "unchanged": 0})
+    # Which rows are rejected depends on the places there are now. If that has changed, so has each position.
+    reading, saved = crc32(str([row["line"] for row in rejected]).encode()), dict(run.job.checkpoint or {})
+    counts = Counter(added=0, updated=0, unchanged=0)
+    if saved.pop("reading", reading) == reading:
+        counts.update(saved)
     for start in range(counts.total(), len(items), batch):
         counts.update(store(items[start : start + batch]))
-        run.save(counts.total() / len(items), dict(counts))
+        run.save(counts.total() / len(items), {**counts, "reading": reading})
     return {**counts, "removed": remove_others() if options.mode == "replace" else 0, **report}

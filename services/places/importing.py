@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Text, all_, cast
+from sqlalchemy import Text, all_, cast, exists
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from ..common.job_runner import Run
@@ -12,7 +12,7 @@ from .import_steps import carry_out, uploaded
 from .place_rows import ImportOptions, read_places
 from .removal import remove_places
 from .storing import store_places
-from .tables import PlaceRow
+from .tables import PlaceRow, SuggestionRow
 
 BATCH = 512
 
@@ -29,14 +29,18 @@ def import_starter(run: Run) -> dict[str, Any]:
 
 def _import(run: Run, files: Iterable[tuple[str, bytes]], options: ImportOptions) -> dict[str, Any]:
     reading = read_places(files, options)
-    others = PlaceRow.id != all_(cast(list(reading.places), ARRAY(Text)))
+    others = (
+        PlaceRow.source == options.source,
+        PlaceRow.id != all_(cast(list(reading.places), ARRAY(Text))),
+        ~exists().where(SuggestionRow.place_id == PlaceRow.id),  # No file brought those.
+    )
     return carry_out(
         run,
         options,
         reading,
         list(reading.places.values()),
         store=lambda places: store_places(run.db, places),
-        remove_others=lambda: remove_places(run.db, PlaceRow.source == options.source, others),
+        remove_others=lambda: remove_places(run.db, *others),
         batch=BATCH,
     )
 

@@ -7,14 +7,14 @@ from sqlalchemy import delete, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from ..common.callers import caller
+from ..common.callers import UserPath, caller
 from ..common.database import transaction
 from ..common.paging import Page
 from ..common.schemas import Input, Output
 from ..common.web import routes
 from .catalogue import find_place
 from .tables import MarkRow
-from .users import PlacePaging, UserPath, UserPlacePath, hold_users
+from .users import PlacePaging, UserPlacePath, hold_users
 
 api = routes("Saved and dismissed places")
 

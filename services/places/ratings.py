@@ -1,22 +1,22 @@
-"""Users' ratings, and each place's tally of them."""
+"""Users' ratings. Their own outlast a file that is sent again, and a file's go before a review's."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from sqlalchemy import ColumnElement, Double, Text, cast, delete, func, literal, select, update
+from sqlalchemy import ColumnElement, Double, Text, and_, case, cast, delete, func, literal, null, or_, select
 from sqlalchemy.dialects.postgresql import ARRAY, insert
 from sqlalchemy.orm import Session
 
-from .tables import RatingRow, TallyRow
+from .tables import RatingRow
 from .users import hold_users
 
 LOWEST, HIGHEST = 1, 5
 
 
 def save_ratings(
-    db: Session, ratings: Mapping[tuple[str, str], float], source: str | None = None
+    db: Session, ratings: Mapping[tuple[str, str], float], source: str | None = None, file: bool = False
 ) -> Counter[str]:
-    """Store ratings, given by user id and place id."""
+    """By user id and place id. With a `source` they are its reviews', unless a ratings `file` has them."""
     user_ids, place_ids = map(list, zip(*ratings, strict=True))
     hold_users(db, user_ids)
     columns = (
@@ -25,37 +25,42 @@ def save_ratings(
         cast(list(ratings.values()), ARRAY(Double)),
     )
     given = func.unnest(*columns).table_valued("user_id", "place_id", "rating").render_derived()
-    same = (RatingRow.user_id == given.c.user_id, RatingRow.place_id == given.c.place_id)
-    known = db.execute(select(func.count()).select_from(given).where(*same)).scalar_one()
-    upsert = insert(RatingRow).from_select([*given.c.keys(), "source"], select(given, literal(source, Text)))
-    upsert = upsert.on_conflict_do_update(
-        index_elements=["user_id", "place_id"],
-        set_={"rating": upsert.excluded.rating, "source": source, "number": upsert.excluded.number},
-        where=RatingRow.rating != upsert.excluded.rating,
+    known, unchanged = db.execute(
+        select(func.count(), func.count().filter(_stands(given.c.rating, file))).where(
+            RatingRow.user_id == given.c.user_id, RatingRow.place_id == given.c.place_id
+        )
+    ).one()
+    rows = select(given, literal(source, Text), given.c.rating if file else null())
+    upsert = insert(RatingRow).from_select([*given.c.keys(), "source", "in_file"], rows)
+    new = upsert.excluded
+    stands = _stands(new.rating, file)
+    changes = {
+        "rating": case((stands, RatingRow.rating), else_=new.rating),
+        "number": case((stands, RatingRow.number), else_=new.number),
+        "source": case((stands & RatingRow.source.is_(None), null()), else_=new.source),
+        "in_file": func.coalesce(new.in_file, RatingRow.in_file),
+    }
+    differs = or_(*(value.is_distinct_from(getattr(RatingRow, name)) for name, value in changes.items()))
+    db.execute(
+        upsert.on_conflict_do_update(index_elements=["user_id", "place_id"], set_=changes, where=differs)
     )
-    written = db.scalars(upsert.returning(RatingRow.place_id)).all()
-    _retally(db, written)
-    added = len(ratings) - known
-    return Counter(added=added, updated=len(written) - added, unchanged=len(ratings) - len(written))
+    return Counter(added=len(ratings) - known, updated=known - unchanged, unchanged=unchanged)
+
+
+def _stands(told: ColumnElement[float], file: bool) -> ColumnElement[bool]:
+    """Whether the stored rating stays as it is."""
+    same = RatingRow.rating == told
+    return same | RatingRow.in_file.is_not_distinct_from(told) if file else same
+
+
+def from_files(source: str) -> ColumnElement[bool]:
+    return and_(RatingRow.source == source, RatingRow.in_file.is_not(None))
+
+
+def from_reviews(source: str) -> ColumnElement[bool]:
+    return and_(RatingRow.source.is_not_distinct_from(source), RatingRow.in_file.is_(None))
 
 
 def remove_ratings(db: Session, *which: ColumnElement[bool]) -> int:
     hold_users(db, db.scalars(select(RatingRow.user_id).where(*which).distinct()))
-    place_ids = db.scalars(delete(RatingRow).where(*which).returning(RatingRow.place_id)).all()
-    _retally(db, place_ids)
-    return len(place_ids)
-
-
-def _retally(db: Session, place_ids: Iterable[str]) -> None:
-    if not (ids := sorted(set(place_ids))):
-        return
-    # Lock first, in a statement of its own, so that the count below sees every rating committed meanwhile.
-    db.execute(
-        insert(TallyRow).on_conflict_do_nothing(), [{"place_id": one, "raters": 0, "total": 0} for one in ids]
-    )
-    ours = TallyRow.place_id.in_(ids)
-    db.execute(select(TallyRow.place_id).where(ours).order_by(TallyRow.place_id).with_for_update())
-    theirs = RatingRow.place_id == TallyRow.place_id
-    raters = select(func.count()).where(theirs).scalar_subquery()
-    total = select(func.coalesce(func.sum(RatingRow.rating), 0)).where(theirs).scalar_subquery()
-    db.execute(update(TallyRow).where(ours).values(raters=raters, total=total))
+    return len(db.scalars(delete(RatingRow).where(*which).returning(RatingRow.number)).all())

@@ -7,16 +7,17 @@ from itertools import batched
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select
+from sqlalchemy import ColumnElement, delete, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from ..common.callers import SERVICE
-from ..common.job_runner import Paused, Run
-from ..common.jobs import UNFINISHED, JobRow
+from ..common.job_runner import Paused, Run, is_held
+from ..common.jobs import UNFINISHED, JobRow, cancel_jobs
 from ..common.kept_replies import forget_replies
 from ..common.peers import ask
 from ..common.problems import answer
 from ..common.reviews import Forgetting
+from . import starter
 from .cognition.pairs import remove_pairs, touching
 from .corrections import drop_unsent
 from .crawl.schedules import forget_schedules
@@ -55,8 +56,19 @@ def remove_place(run: Run) -> dict[str, Any]:
     return {"removed": remove_places(run.db, PlaceRow.id == run.job.options["place"])}
 
 
+def _cancel_earlier_imports(run: Run, source: str) -> None:
+    """One that another worker has, or that an outage has set back, would bring the source back."""
+    into = func.coalesce(JobRow.options["source"].astext, starter.SOURCE)
+    importing = JobRow.kind.like("%.import%"), into == source, JobRow.number < run.job.number
+    if cancel_jobs(run.db, *importing):
+        run.report(0)
+    if any(is_held(run.db, job_id) for job_id in run.db.scalars(select(JobRow.id).where(*importing)).all()):
+        raise Paused  # It may yet send a last batch to another service.
+
+
 def remove_source(run: Run) -> dict[str, Any]:
     db, source = run.db, run.job.options["source"]
+    _cancel_earlier_imports(run, source)
     forget_schedules(db, source)
     drop_unsent(db, UnsentCorrectionRow.user_id.startswith(f"{source}:", autoescape=True))
     forget_elsewhere(source=source)

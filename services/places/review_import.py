@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
+from itertools import batched
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -17,10 +18,10 @@ from ..common.jobs import ensure_job
 from ..common.reviews import ANALYSIS_JOB, LONGEST_TEXT, REVIEW_BATCH, ReviewFields, ReviewKey
 from ..common.schemas import Name
 from ..common.tables import Columns, read_table
-from .feedback_import import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
+from .feedback_rows import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
 from .import_steps import Findings, carry_out, uploaded
 from .place_cells import read_cell
-from .ratings import LOWEST, remove_ratings, save_ratings
+from .ratings import LOWEST, from_reviews, remove_ratings, save_ratings
 from .recommending.predictions import fit_shrinkage
 from .removal import forget_elsewhere
 from .review_dates import DateOrder, read_dates
@@ -136,9 +137,7 @@ def _rate(db: Session, source: str, pairs: set[tuple[str, str]], reviews: Iterab
     """Give each user and place the stars of their latest review. A rating made in another way stays."""
     hold_users(db, (user for user, _ in pairs))
     key = tuple_(RatingRow.user_id, RatingRow.place_id)
-    others = select(RatingRow.user_id, RatingRow.place_id).where(
-        key.in_(pairs), RatingRow.source.is_distinct_from(source)
-    )
+    others = select(RatingRow.user_id, RatingRow.place_id).where(key.in_(pairs), ~from_reviews(source))
     pairs = pairs - set(db.execute(others).tuples())
     latest = {
         (review.user, review.place): review.stars
@@ -168,14 +167,12 @@ def import_reviews(run: Run) -> dict[str, Any]:
     def remove_others() -> int:
         kept = {review.id for review in reviews}
         others = [key for key in review_keys(source) if key.id not in kept]
-        for start in range(0, len(others), REVIEW_BATCH):
-            batch = others[start : start + REVIEW_BATCH]
+        for batch in batched(others, REVIEW_BATCH):
             if pairs := _starred(batch):
                 theirs = review_keys(source, [user for user, _ in pairs])
                 _rate(db, source, pairs, (key for key in theirs if key.id in kept))
-                run.save(
-                    run.job.progress, run.job.checkpoint or {}
-                )  # Once a review is gone, nothing leads to its rating.
+                # Once a review is gone, nothing leads to its rating.
+                run.save(run.job.progress, run.job.checkpoint or {})
             forget_elsewhere(reviews=[key.id for key in batch])
         return len(others)
 

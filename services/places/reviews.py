@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..common.batches import by_size
 from ..common.callers import SERVICE, Caller
 from ..common.peers import ask
 from ..common.problems import answer
@@ -18,7 +19,6 @@ from ..common.reviews import (
     ReviewFields,
     ReviewKey,
     ReviewKeys,
-    by_size,
 )
 
 BATCH_CHARACTERS = 400_000

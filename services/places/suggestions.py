@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from ..common.callers import caller
+from ..common.callers import UserPath, caller
 from ..common.countries import country_code
 from ..common.database import transaction
 from ..common.ids import SourceName, fold
@@ -17,10 +17,10 @@ from ..common.schemas import Input, Name, Output
 from ..common.tables import tidy
 from ..common.web import routes
 from .catalogue import Filters
-from .edit_routes import Changes, Kind, NewPlace, create_place
+from .editing import Changes, Kind, NewPlace, create_place
 from .place_cells import one_line
 from .tables import PlaceRow, SuggestionRow
-from .users import UserPath, hold_users
+from .users import hold_users
 
 api = routes("Suggested places")
 operator_api = routes("Suggested places", only="operator")

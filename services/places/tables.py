@@ -114,6 +114,8 @@ class RatingRow(Table):
     rating: Mapped[float]
     source: Mapped[str | None]
     """The import that it came from, if it did."""
+    in_file: Mapped[float | None]
+    """What a ratings file last said. An imported rating with none is a review's."""
 
 
 class MarkRow(Table):
@@ -146,17 +148,6 @@ class SuggestionRow(Table):
     state: Mapped[str]
     place_id: Mapped[str | None] = mapped_column(ForeignKey("places.places.id", ondelete="CASCADE"))
     created_at: Mapped[datetime] = mapped_column(server_default=func.now())
-
-
-class TallyRow(Table):
-    """A place's ratings, counted and summed."""
-
-    __tablename__ = "tallies"
-    __table_args__ = ({"schema": "places"},)
-
-    place_id: Mapped[str] = _link("places", primary_key=True)
-    raters: Mapped[int]
-    total: Mapped[float]
 
 
 class PairRow(Table):

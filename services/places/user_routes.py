@@ -8,11 +8,10 @@ import numpy as np
 from pydantic import Field
 from sqlalchemy import select
 
-from ..common.callers import SERVICE, caller
+from ..common.callers import SERVICE, UserPath, caller
 from ..common.corrections import ProfilerData
 from ..common.database import transaction
 from ..common.factors import Factors, Prediction
-from ..common.jobs import Job, start_job
 from ..common.paging import Page
 from ..common.peers import ask
 from ..common.problems import Problem, Unavailable, answer
@@ -27,7 +26,7 @@ from .profiles import StoredProfile, find_profile, save_adjustment, save_predict
 from .ratings import HIGHEST, LOWEST, remove_ratings, save_ratings
 from .suggestions import Suggestion, suggestions_of
 from .tables import PairRow, RatingRow, UnsentCorrectionRow, UserRow
-from .users import PlacePaging, UserPath, UserPlacePath
+from .users import PlacePaging, UserPlacePath
 
 api = routes("Users")
 internal_api = routes("Users", only="service")
@@ -171,9 +170,3 @@ def _held_by(service: str, user_id: str) -> Any:
         with transaction() as db:
             send_corrections(db, UnsentCorrectionRow.user_id == user_id)
     return answer(ask(service, "GET", f"/internal/users/{quote(user_id)}", SERVICE))
-
-
-@api.delete("/users/<user>", responses={202: Job})
-def erase_user(path: UserPath) -> tuple[Job, int]:
-    """Erase a user from every service"""
-    return start_job("places.erase_user", {"user": path.user_id()}, owner=caller().user_source), 202

@@ -4,22 +4,15 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, false
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from ..common.callers import Caller, caller
+from ..common.callers import Caller, UserPath
 from ..common.catalogue import OneOrMore
 from ..common.paging import Paging
-from ..common.schemas import Input, Name, Storable
+from ..common.schemas import Storable
 from .tables import UserRow
-
-
-class UserPath(Input):
-    user: Name
-
-    def user_id(self) -> str:
-        return caller().user_id(self.user)
 
 
 class UserPlacePath(UserPath):
@@ -40,10 +33,11 @@ class PlacePaging(Paging):
 def hold_users(db: Session, user_ids: Iterable[str]) -> None:
     """Create the users if need be, and make other writers for them wait for this transaction."""
     if ids := sorted(set(user_ids)):
-        db.execute(insert(UserRow).on_conflict_do_nothing(), [{"id": user_id} for user_id in ids])
-        db.execute(
-            select(UserRow.id).where(UserRow.id.in_(ids)).order_by(UserRow.id).with_for_update(key_share=True)
+        # An update that never applies still locks the row, and inserts it if an erasure took it meanwhile.
+        locking = insert(UserRow).on_conflict_do_update(
+            index_elements=["id"], set_={"created_at": UserRow.created_at}, where=false()
         )
+        db.execute(locking, [{"id": user_id} for user_id in ids])
 
 
 def users_of(asker: Caller) -> list[ColumnElement[bool]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import torch
@@ -16,7 +16,8 @@ from ..common.hub import HubModel
 from ..common.runtime import Runtime, unit_rows
 from .fused_resnet import AttentionPool, fused_trunk
 from .int8_resnet import in_bytes, load_roundings
-from .models import DEFAULT_ENCODER
+from .legibility import Legibility
+from .models import DEFAULT_ENCODER, clip_model
 from .pictures import Pixels
 from .text_tower import TextTower
 
@@ -62,9 +63,11 @@ class ClipEncoder:
         tokenizer.enable_truncation(self._config["text_cfg"]["context_length"])
         return tokenizer
 
-    def whole_words(self) -> list[str]:
-        """The words and word endings that have a token of their own."""
-        return [token.removesuffix("</w>") for token in self._tokenizer.get_vocab() if token.endswith("</w>")]
+    @cached_property
+    def legibility(self) -> Legibility:
+        """By the words and word endings that have a token of their own."""
+        tokens = self._tokenizer.get_vocab()
+        return Legibility(token.removesuffix("</w>") for token in tokens if token.endswith("</w>"))
 
     def standardised(self, pixels: Pixels) -> Tensor:
         """As the picture tower reads them."""
@@ -92,6 +95,12 @@ class ClipEncoder:
         batches = self.runtime.batches([len(text) for text in tokens])
         vectors = self.runtime.run(lambda batch: unit_rows(tower(tokens[batch])), batches)
         return np.concatenate(vectors)[np.argsort(order)]
+
+
+@lru_cache(maxsize=1)
+def clip_encoder(name: str, runtime: Runtime) -> ClipEncoder:
+    """New heads find its towers ready, and so hold no request up."""
+    return ClipEncoder(clip_model(name), runtime)
 
 
 class _VisionTransformer(nn.Module):

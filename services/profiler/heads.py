@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -223,6 +224,6 @@ class Heads:
             }
             if "adjustment.anchors" in arrays:
                 parts["adjustment"] = Adjustment(arrays["adjustment.anchors"], arrays["adjustment.weights"])
-        except (OSError, ValueError, KeyError, EOFError) as error:
+        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
             raise Invalid(f"{path} is not a file written by `roamkin train profiler` ({error}).") from error
         return cls(arrays["encoder"], **parts, version=hashlib.sha256(content).hexdigest()[:8])

@@ -81,7 +81,7 @@ def translation_accuracy(
             clip_alone=Fit.of(head.factors(unseen.encoder.texts(texts)), true),
             description_mae=float(errors[~sentences].mean()),
             sentence_mae=float(errors[sentences].mean()),
-            taken_for_english=float(np.mean(unseen.legibility.of(texts) == 1)),
+            taken_for_english=float(np.mean(unseen.encoder.legibility.of(texts) == 1)),
             concept_kept=float(np.mean(kept)),
             first_concept_cosine=float(np.mean([max(names.values(), default=0) for names in tags])),
             description_found=float(found[~sentences].mean()),
@@ -94,7 +94,7 @@ def translation_accuracy(
 def english_accuracy(profiler: Profiler, labelled: LabelledTexts) -> EnglishFigures:
     """Cross-validated on all the labelled texts, to show what mistaking some for foreign costs."""
 
-    legibility = profiler.legibility.of(labelled.texts)
+    legibility = profiler.encoder.legibility.of(labelled.texts)
 
     def predict(train: Sequence[int], test: Sequence[int]) -> Matrix:
         head = fit_text_head(labelled.clip[train], labelled.scores[train])

@@ -3,11 +3,10 @@
 import io
 import math
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -40,37 +39,48 @@ register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below a phone's; MAX_PIXELS replaces it.
 # One pool for all requests. With more threads than cores, none idles while the odd picture is decoded.
 _decoders = ThreadPoolExecutor(min(2 * (os.cpu_count() or 1), 8), "decode")
-_one_huge_picture = Lock()
+_huge_decoder = ThreadPoolExecutor(1, "decode-huge")
 
 
 def read_pictures(files: Sequence[tuple[str, IO[bytes]]]) -> Pixels:
     """Decode named files side by side, into an array of shape (count, SIDE, SIDE, 3)."""
-    return np.stack(list(_decoders.map(lambda named: read_picture(*named), files)))
+    decoding = [_start(name, file, SIDE, 1) for name, file in files]
+    return np.stack([picture.result() for picture in decoding])
 
 
 def read_picture(name: str, file: IO[bytes], side: int = SIDE, widest: float = 1) -> Pixels:
     """Its middle, `side` pixels one way and up to `widest` times that the other."""
+    return _start(name, file, side, widest).result()
+
+
+def _start(name: str, file: IO[bytes], side: int, widest: float) -> Future[Pixels]:
     size = file.seek(0, io.SEEK_END)
     if size == 0:
         raise Invalid(f"{name} is empty.")
     if size > MAX_BYTES:
         raise Problem(413, f"{name} is {size / 2**20:.1f} MB; a picture may be up to 50 MB.")
-    try:
+    with _blaming(name):
         image = Image.open(file, formats=FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            megapixels = image.width * image.height / 1e6
-            raise Problem(413, f"{name} has {megapixels:.0f} megapixels; a picture may have up to 200.")
         whole = image.size
         image.draft(None, (side, side))
-        # A progressive JPEG is held whole, however small it is decoded.
-        held = math.prod(whole if image.info.get("progressive") else image.size)
-        with _one_huge_picture if held > HUGE_PIXELS else nullcontext():
-            try:
-                return np.asarray(_middle(image, side, widest))
-            finally:
-                del image  # Its pixels go before the next one's turn.
-    except Problem:
-        raise
+    if math.prod(whole) > MAX_PIXELS:
+        raise Problem(
+            413, f"{name} has {math.prod(whole) / 1e6:.0f} megapixels; a picture may have up to 200."
+        )
+    # A progressive JPEG is held whole, however small it is decoded.
+    held = math.prod(whole if image.info.get("progressive") else image.size)
+    return (_huge_decoder if held > HUGE_PIXELS else _decoders).submit(_decode, name, image, side, widest)
+
+
+def _decode(name: str, image: Image.Image, side: int, widest: float) -> Pixels:
+    with _blaming(name):
+        return np.asarray(_middle(image, side, widest))
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
     except UnidentifiedImageError:
         raise Invalid(
             f"{name} is not a picture that can be read. Use JPEG, HEIC, PNG, WebP, AVIF, GIF, TIFF or BMP."

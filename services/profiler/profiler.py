@@ -1,7 +1,6 @@
 """The encoder and its heads together."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -10,10 +9,9 @@ import numpy as np
 from ..common.arrays import Encoded, Matrix
 from ..common.logs import log
 from ..common.runtime import Runtime
-from .encoder import ClipEncoder
+from .encoder import clip_encoder
 from .heads import BRIDGED_COSINE, Heads
-from .legibility import Legibility, blend
-from .models import clip_model
+from .legibility import blend
 from .pictures import Pixels
 from .scored import Scored
 
@@ -21,11 +19,7 @@ from .scored import Scored
 class Profiler:
     def __init__(self, heads: Heads, runtime: Runtime) -> None:
         self.heads = heads
-        self.encoder = ClipEncoder(clip_model(heads.encoder), runtime)
-
-    @cached_property
-    def legibility(self) -> Legibility:
-        return Legibility(self.encoder.whole_words())
+        self.encoder = clip_encoder(heads.encoder, runtime)
 
     def score_pictures(self, pixels: Pixels) -> dict[str, Any]:
         return self.score_vectors(self.encoder.pictures(pixels))
@@ -48,7 +42,7 @@ class Profiler:
     def score_texts(self, texts: Sequence[str], meanings: Encoded) -> dict[str, Any]:
         """CLIP reads what it can. The rest reaches its space from the meanings, over the bridge."""
         head, bridge = self.heads.text, self.heads.bridge
-        legibility = self.legibility.of(texts)
+        legibility = self.encoder.legibility.of(texts)
         direct, bridged = np.zeros((2, len(texts), len(head.centre)), np.float32)
         if (foreign := legibility < 1).any():
             if meanings.model == bridge.meaning_model:

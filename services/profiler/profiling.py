@@ -1,7 +1,7 @@
 """From picture files to an explained profile."""
 
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from pydantic import Field
@@ -20,6 +20,7 @@ from .repeats import originals
 from .scored import Scored
 
 TRAVELLER_PICTURES = range(3, 8)
+PICTURES_A_TASK = 8
 
 
 class Picture(Output):
@@ -59,7 +60,17 @@ def profile_files(
 def score(pixels: Pixels, method: Method) -> Scored:
     if method == "paper":
         return score_by_paper(pixels)
-    return Scored.model_validate(Call("profiler.score_pictures", pixels.tobytes()).result())
+    parts = in_turns("profiler.score_pictures", pixels)
+    lists = (name for name, value in parts[0].items() if isinstance(value, list))
+    return Scored.model_validate(parts[0] | {name: [*part[name] for part in parts] for name in lists})
+
+
+def in_turns(task: str, pixels: Pixels) -> list[dict[str, Any]]:
+    """A few pictures at a time, so that a traveller's profile never waits behind a whole album."""
+    return [
+        Call(task, pixels[start : start + PICTURES_A_TASK].tobytes(), continues=start > 0).result()
+        for start in range(0, len(pixels), PICTURES_A_TASK)
+    ]
 
 
 def profile_of(scored: Scored, repeated: Sequence[int | None], aggregation: Aggregation) -> Profile:

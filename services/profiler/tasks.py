@@ -16,7 +16,7 @@ from .corrections import jobs as correction_jobs
 from .gallery import jobs as gallery_jobs
 from .gallery.albums import albums_of
 from .paper.scoring import as_scored
-from .pictures import SIDE
+from .pictures import SIDE, Pixels
 from .retraining import jobs as retraining_jobs
 from .retraining.serving import classifiers, profiler
 
@@ -44,9 +44,13 @@ app = worker_app("profiler", warm_up)
 serve_jobs(app, "profiler", correction_jobs.JOBS | gallery_jobs.JOBS | retraining_jobs.JOBS)
 
 
+def _pictures(pixels: bytes) -> Pixels:
+    return np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)
+
+
 @app.task(name="profiler.score_pictures")
 def score_pictures(pixels: bytes) -> dict[str, Any]:
-    return model_thread.score(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)).result()
+    return model_thread.score(_pictures(pixels)).result()
 
 
 @app.task(name="profiler.describe_pictures")
@@ -57,7 +61,7 @@ def describe_pictures(pixels: bytes) -> dict[str, Any]:
 
 def _described(pixels: bytes) -> dict[str, Any]:
     model = profiler()
-    vectors = model.encoder.pictures(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3))
+    vectors = model.encoder.pictures(_pictures(pixels))
     concepts = model.score_vectors(vectors)["concepts"]
     return Encoded(vectors, model.heads.encoder).pack() | {"concepts": concepts}
 
@@ -71,9 +75,7 @@ def _by_paper(pixels: bytes) -> dict[str, Any] | None:
     if not (served := classifiers()):
         return None
     model, networks = served
-    return as_scored(
-        model, networks.factors(np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE, 3)).tolist()
-    )
+    return as_scored(model, networks.factors(_pictures(pixels)).tolist())
 
 
 @app.task(name="profiler.sum_up_albums")

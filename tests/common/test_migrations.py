@@ -20,8 +20,8 @@ from ..rows import all_rows, spare_database
 from ..stack import Api, eventually
 
 RELEASES = sorted((Path(__file__).parents[1] / "releases").glob("*.zip"))
-DERIVED = {"places.places.has_twin"}
-"""Columns that were only worked out from others, so that a migration may drop them."""
+DERIVED = {"places.places.has_twin", "places.tallies"}
+"""Tables and columns that were only worked out from others, so that a migration may drop them."""
 
 
 def differences_from_the_code(database):
@@ -74,7 +74,8 @@ def test_what_a_release_stored_migrates_whole_and_works(released, stack, tmp_pat
         [version] = after["common.model_versions"]
         assert (version["slot"], version["serving"]) == ("blend", True)
         assert version["details"] == {"weights": blend["numbers"]}
-    for table, rows in before.items():
+    assert all(row["in_file"] == row["rating"] for row in after["places.ratings"] if row["source"] == "old")
+    for table, rows in ((table, rows) for table, rows in before.items() if table not in DERIVED):
         columns = [column for column in rows[0] if f"{table}.{column}" not in DERIVED]
         assert values(after[table], columns) == values(rows, columns), table
 

@@ -60,6 +60,11 @@ def test_texts_laid_end_to_end_do_not_see_each_other(tmp_path, architecture):
     )
 
 
+def test_parameters_keep_the_order_in_which_snapshots_of_training_hold_them(tmp_path):
+    block = Backbone(tiny_encoder(tmp_path)).body.blocks[0]
+    assert [name for name, _ in block.named_children()] == ["qkv", "mix", "mix_norm", "up", "down", "norm"]
+
+
 def test_a_long_text_is_read_to_its_end(tmp_path):
     encoder = Encoder(Backbone(tiny_encoder(tmp_path)), FP32)
     texts = ["a " * 500 + "b " * 100, "a " * 500 + "c " * 100]

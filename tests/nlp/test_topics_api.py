@@ -72,6 +72,7 @@ def test_a_result_stops_quoting_a_review_that_is_erased(api, service, source, re
     assert "pancakes" in json.dumps(result(api, job))
     service("forget", user=f"{source}:3")
     after = result(api, job)
+    assert all(word["example_ids"] for topic in after["topics"] for word in topic["frequencies"])
     assert "pancakes" not in json.dumps(after)
     assert sorted(after["topics"][0]["examples"]) == sorted(FOOD[:3] + FOOD[4:])
     service("forget", source=source)

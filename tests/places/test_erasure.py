@@ -91,3 +91,17 @@ def test_an_import_that_was_sent_before_an_erasure_does_not_bring_the_user_back(
     api.finish(erasure)
     assert tables_holding(database, user) == set()
     api.finish(api.call("DELETE", f"/sources/{source}"))
+
+
+def test_an_unfinished_import_does_not_bring_a_purged_source_back(api, database, source):
+    api.load("places", source, catalogue())
+    with database.connect() as connection:
+        connection.detach()
+        connection.execute(text("SELECT pg_advisory_lock(hashtextextended(:id, 0))"), {"id": source})
+        options, file = {"source": source, "file_name": "late.csv"}, b"name,type\nLate Inn,hotel\n"
+        connection.execute(insert(JobRow).values(id=source, kind="places.import", options=options, file=file))
+        connection.commit()
+        purge = api.call("DELETE", f"/sources/{source}")
+        eventually(lambda: api.get(f"/jobs/{source}")["state"] == "cancelled")
+    assert api.finish(purge)["state"] == "done"
+    assert api.get("/places", source=source)["items"] == []

@@ -260,3 +260,34 @@ def test_each_source_learns_how_much_its_own_ratings_say(api, site, source):
         ]
 
     assert guess(source) < 2.6 < 3 < guess(noisy)
+
+
+def test_a_users_own_rating_outlasts_the_same_file_and_a_files_outlasts_reviews(api, site, source):
+    def theirs():
+        found = site.get("/users/ana/ratings")["items"]
+        return {one["place"].partition(":")[2]: one["rating"] for one in found}
+
+    def file(beach):
+        return ratings_file([("ana", "FR-beach-0", beach), ("ana", "FR-club-0", 4)])
+
+    reviews = "user,place,stars,text\nana,FR-peak-0,3,Steep.\n"
+    api.load("reviews", source, f"{reviews}ana,FR-club-0,1,Loud.\n")
+    assert counts(api.load("ratings", source, file(5), mode="replace")) == [1, 1, 0, 0, 0]
+    rate(site, source, "ana", "FR-beach-0", 1)
+    assert counts(api.load("ratings", source, file(5))) == [0, 0, 2, 0, 0]
+    api.load("reviews", source, reviews, mode="replace")
+    assert theirs() == {"FR-beach-0": 1, "FR-club-0": 4, "FR-peak-0": 3}
+    assert counts(api.load("ratings", source, file(2))) == [0, 1, 1, 0, 0]
+    rate(site, source, "ana", "FR-club-0", 4)
+    api.load("ratings", source, ratings_file([("bo", "FR-club-0", 4)]), mode="replace")
+    assert theirs() == {"FR-club-0": 4, "FR-peak-0": 3}
+
+
+def test_one_listing_does_not_hide_the_branches_of_a_chain(api, source):
+    def cafes(count):
+        return "id,name,type,city\n" + "".join(f"{at},Bean There,restaurant,Oslo\n" for at in range(count))
+
+    api.load("places", source, cafes(1))
+    api.load("places", f"{source}-b", cafes(3))
+    found = api.get("/places", source=[source, f"{source}-b"])["items"]
+    assert sum(place["id"].startswith(f"{source}-b:") for place in found) == 3

@@ -79,10 +79,12 @@ def test_every_kind_of_change_reaches_another_process(api, site, source, databas
         "places", source, "id,name,type,description\nKR-club-0,Back,hotel,An inn\nFR-peak-0,Hill,hotel,Low\n"
     )
     rate("arrives", "KR-club-0", 4)
+    follows()
+    db.execute(text("UPDATE places.ratings SET rating = 1 WHERE user_id = :id"), {"id": at("arrives")})
     after = follows()
     assert at("leaves") not in after
     assert after[at("FR-club-0")][0][1:3] == [1, 3]
-    assert after[at("KR-club-0")][0][:3] == ["Back", 1, 4]
+    assert after[at("KR-club-0")][0][:3] == ["Back", 1, 1]
     assert after[f"{source}-b:1"][0][-1]
 
 

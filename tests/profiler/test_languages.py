@@ -63,7 +63,7 @@ def strongest(factors):
     ],
 )
 def test_short_english_and_english_with_foreign_names_is_english(profiler, text):
-    assert profiler.legibility.of([text]).tolist() == [1]
+    assert profiler.encoder.legibility.of([text]).tolist() == [1]
 
 
 @pytest.mark.parametrize(
@@ -77,11 +77,13 @@ def test_short_english_and_english_with_foreign_names_is_english(profiler, text)
     ],
 )
 def test_other_languages_are_not_english_even_with_english_words(profiler, text):
-    assert profiler.legibility.of([text])[0] <= 0.5
+    assert profiler.encoder.legibility.of([text])[0] <= 0.5
 
 
 def test_clip_is_spared_a_script_that_it_cannot_read(profiler):
-    assert profiler.legibility.of(["해변", "Заречье (hotel). Тихий дом в сосновом лесу"]).tolist() == [0, 0]
+    assert profiler.encoder.legibility.of(
+        ["해변", "Заречье (hotel). Тихий дом в сосновом лесу"]
+    ).tolist() == [0, 0]
 
 
 def test_the_bridge_learns_a_mapping_that_holds_for_unseen_vectors():

@@ -31,7 +31,7 @@ _SKIPPED = (b"\\restrict ", b"\\unrestrict ", b"SET transaction_timeout ")
 _OF_A_LAUNCHER = KeyRow.name.startswith(LAUNCHER_KEY_NAME)
 
 
-def restore(engine: Engine, backup: Backup, home: Path, replace: bool) -> bool:
+def restore(engine: Engine, backup: Backup, home: Path | None, replace: bool) -> bool:
     """Returns whether services were running. They restart."""
     with engine.connect() as connection:
         connection.detach()  # Closing it must release its locks.
@@ -51,7 +51,8 @@ def restore(engine: Engine, backup: Backup, home: Path, replace: bool) -> bool:
         except (DBAPIError, psycopg2.Error) as error:
             cause = cause_of(error)
             raise Problem(500, f"Postgres did not take the backup ({cause}). Nothing was changed.") from error
-        _place_heads(home / RESTORED_HEADS, backup.heads)
+        if home:
+            _place_heads(home / RESTORED_HEADS, backup.heads)
     return running
 
 

@@ -1,7 +1,5 @@
 """What must be in place before a system starts. Every step can be repeated."""
 
-import logging
-
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
@@ -26,10 +24,8 @@ STARTER_JOB = "places.import_starter"
 def download_models(*services: str) -> None:
     """Fill this host's cache with the models that these services' workers always need."""
     if "profiler" in services:
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         clip_model(Heads.load().encoder).download()
     if "nlp" in services:
-        logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
         SENTENCE_ENCODER.download()
 
 

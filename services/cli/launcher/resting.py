@@ -1,6 +1,5 @@
 """A worker that has nothing to do gives its memory back."""
 
-import ctypes
 import resource
 import threading
 import time
@@ -11,6 +10,7 @@ from celery import signals
 from celery.worker import state
 
 from ...common.logs import log
+from ...common.memory import release_memory
 from ...common.settings import settings
 
 WORTH_A_RESTART = 100 * 2**20
@@ -18,12 +18,6 @@ WORTH_A_RESTART = 100 * 2**20
 
 def _resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what was freed, for the next picture. Other C libraries lack the function."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 class Rest:
@@ -51,11 +45,11 @@ class Rest:
             self._running.discard(task_id)
 
     def _watch(self) -> None:
-        _return_free_memory()
+        release_memory()
         fresh = _resident_bytes()
         while True:
             self._wait_for_a_lull()
-            _return_free_memory()
+            release_memory()
             if self._may_stop and _resident_bytes() - fresh > WORTH_A_RESTART:
                 log.info("the worker is idle, and restarts to give its memory back")
                 self.stopped_the_worker = True

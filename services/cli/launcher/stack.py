@@ -90,6 +90,8 @@ def _configure(**values: str) -> None:
     os.environ.update({f"ROAMKIN_{name.upper()}": value for name, value in values.items()})
     settings.cache_clear()
     ours = {name: value for name, value in os.environ.items() if name.startswith("ROAMKIN_")}
+    for key in ("ROAMKIN_API_KEY", "ROAMKIN_TRIPADVISOR_KEY"):
+        ours.pop(key, None)
     write_json(settings().home / RUNNING, ours)
 
 

@@ -87,11 +87,14 @@ class Supervisor:
                 child.process = None
                 child.early_deaths = child.early_deaths + 1 if age < STEADY_SECONDS else 0
             if not child.process and age >= min(child.early_deaths**2 / 2, 5):
-                with suppress(EOFError, ConnectionError):  # The fork server died; the next try restarts it.
+                with suppress(
+                    EOFError, OSError
+                ):  # The fork server died, or the disk is full. Try again later.
                     self._spawn(child)
             log = self.log(child.name)
             if log.exists() and log.stat().st_size > MAX_LOG_BYTES:
-                shutil.copyfile(log, log.with_suffix(".log.1"))
+                with suppress(OSError):
+                    shutil.copyfile(log, log.with_suffix(".log.1"))
                 os.truncate(log, 0)
 
     def wait_for(self, check: Callable[[], object], patience: float = 600) -> None:

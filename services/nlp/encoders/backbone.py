@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, Self
 
 import torch
-from tokenizers import Tokenizer
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 from torch import Tensor, nn
 lazy from transformers import AutoConfig, AutoModel, AutoTokenizer
 lazy from transformers.utils import logging
@@ -75,6 +75,8 @@ def read_config(folder: Path) -> Any:
 def read_tokenizer(folder: Path) -> Tokenizer:
     if (whole := folder / "tokenizer.json").exists():
         tokenizer = Tokenizer.from_file(str(whole))
+    elif _has_berts_own_vocabulary(folder):
+        tokenizer = Tokenizer.from_str(BertWordPieceTokenizer(str(folder / "vocab.txt")).to_str())
     else:
         loaded: Any = AutoTokenizer.from_pretrained(folder, config=read_config(folder), local_files_only=True)
         tokenizer = loaded.backend_tokenizer
@@ -82,6 +84,13 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a review is text like any other.
     return tokenizer
+
+
+def _has_berts_own_vocabulary(folder: Path) -> bool:
+    """With no options beside it, as TourBERT's."""
+    plain = not any(folder.glob("*token*.json")) and (folder / "vocab.txt").exists()
+    config = DEFAULTS | vetted_config(folder)
+    return plain and config["model_type"] == "bert" and not config.get("tokenizer_class")
 
 
 class _AnyEncoder(nn.Module):

@@ -30,7 +30,7 @@ DEFAULTS: dict[str, Any] = {
 
 
 class Bert(nn.Module):
-    """Its parameters' names are those under which trained sentiment models are stored."""
+    """Trained sentiment models are stored by its parameters' names, and unfinished ones by their order."""
 
     def __init__(self, folder: Path, config: Mapping[str, Any]) -> None:
         super().__init__()
@@ -73,7 +73,8 @@ def _read_weights(folder: Path) -> Weights:
 
 
 def _pair(weights: Weights, name: str) -> tuple[Tensor, Tensor]:
-    return weights[f"{name}.weight"].float(), weights[f"{name}.bias"].float().clone()
+    # A checkpoint converted from TensorFlow holds its matrices transposed.
+    return weights[f"{name}.weight"].float().contiguous(), weights[f"{name}.bias"].float().clone()
 
 
 class _Embeddings(nn.Module):
@@ -100,15 +101,14 @@ class _Block(nn.Module):
     def __init__(self, weights: Weights, name: str, config: Mapping[str, Any]) -> None:
         super().__init__()
         self.heads: int = config["num_attention_heads"]
+        epsilon = config["layer_norm_eps"]
         parts = [_pair(weights, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
         self.qkv = Dense(torch.cat([weight for weight, _ in parts]), torch.cat([bias for _, bias in parts]))
         self.mix = Dense(*_pair(weights, f"{name}.attention.output.dense"))
+        self.mix_norm = layer_norm(*_pair(weights, f"{name}.attention.output.LayerNorm"), epsilon)
         self.up = Dense(*_pair(weights, f"{name}.intermediate.dense"), then="gelu")
         self.down = Dense(*_pair(weights, f"{name}.output.dense"))
-        self.mix_norm, self.norm = (
-            layer_norm(*_pair(weights, f"{name}.{part}.LayerNorm"), config["layer_norm_eps"])
-            for part in ("attention.output", "output")
-        )
+        self.norm = layer_norm(*_pair(weights, f"{name}.output.LayerNorm"), epsilon)
 
     def forward(self, states: Tensor, lengths: Sequence[int]) -> Tensor:
         states = self.mix_norm(self.mix(attend(self.qkv(states), lengths, self.heads), plus=states))

@@ -10,8 +10,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from ...common.batches import by_size
 from ...common.problems import Invalid
-from ...common.reviews import by_size
 from ...common.tables import Columns, read_table, tidy
 from ...common.tables.decoding import decode
 from ...common.tables.unpacking import gunzip

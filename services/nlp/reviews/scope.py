@@ -6,11 +6,9 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, Text, any_, cast, func
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from ...common.callers import SERVICE, Caller
+from ...common.callers import Caller
 from ...common.catalogue import Area, OneOrMore
 from ...common.ids import SourceName
-from ...common.peers import ask
-from ...common.problems import answer
 from ...common.schemas import Name
 from ..tables import ReviewRow
 
@@ -38,8 +36,4 @@ class Scope(Area):
             conditions.append(ReviewRow.place.in_(self.place))
         if self.source:
             conditions.append(ReviewRow.source.in_(self.source))
-        if any((area := self.model_dump(include=set(Area.model_fields))).values()):
-            conditions.append(
-                of_places(answer(ask("places", "POST", "/internal/place-ids", SERVICE, json=area))["ids"])
-            )
-        return conditions
+        return conditions + self.holding(ReviewRow.place)

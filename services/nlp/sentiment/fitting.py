@@ -52,7 +52,7 @@ def add_adapters(network: Network, rank: int, first_block: int) -> None:
 def learned(network: Network) -> dict[str, Tensor]:
     """What training changed, in the form that `restore` takes."""
     return {
-        name.replace("parametrizations.weight.0.", ""): weights.detach().cpu().half()
+        name.replace("parametrizations.weight.0.", ""): weights.detach().cpu().half().contiguous()
         for name, weights in network.named_parameters()
         if weights.requires_grad
     }

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
-from urllib3 import encode_multipart_formdata
 
 from ...common.callers import SERVICE
-from ...common.peers import ask
+from ...common.peers import post_form
 from ...common.problems import Invalid, answer
 from ...common.thumbnails import Thumbnail, Thumbnails
 from .tables import PhotoRow
@@ -18,11 +17,8 @@ MOST_PHOTOS = 20_000
 
 
 def thumbnails(files: Sequence[tuple[str, bytes]], concepts: bool) -> list[Thumbnail]:
-    body, kind = encode_multipart_formdata(
-        [("concepts", str(concepts)), *(("pictures", file) for file in files)]
-    )
-    headers = {"Content-Type": kind, "Content-Length": str(len(body))}
-    reply = ask("profiler", "POST", "/internal/thumbnails", SERVICE, body=[body], headers=headers)
+    form = [("concepts", str(concepts)), *(("pictures", file) for file in files)]
+    reply = post_form("profiler", "/internal/thumbnails", SERVICE, form)
     return Thumbnails.model_validate(answer(reply)).items
 
 

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Sequence
+from itertools import batched
 from typing import Any
 
 import numpy as np
 from sqlalchemy import select
 
+from ...common.batches import by_size
 from ...common.job_runner import Run
-from ...common.reviews import by_size
 from ...common.stored_files import get_file, put_part
 from ...common.versions import VersionRow
 from ..encoders.choice import review_encoder, title
@@ -46,12 +47,12 @@ def topics_of_reviews(run: Run) -> dict[str, Any]:
     db, job = run.db, run.job
     numbers: list[int] = json.loads(job.file or b"")
 
-    def embed(encoder: str, _: int, part: list[int]) -> None:
+    def embed(encoder: str, _: int, part: Sequence[int]) -> None:
         lacking = select(ReviewRow).where(ReviewRow.number.in_(part), lacks_vector(encoder))
         if reviews := db.scalars(lacking.order_by(ReviewRow.number)).all():
             review_vectors(db, encoder, reviews)
 
-    version = _embed_parts(run, list(by_size(numbers, lambda _: 1, REVIEWS_A_PART)), embed)
+    version = _embed_parts(run, list(batched(numbers, REVIEWS_A_PART)), embed)
     found = review_topics(*embedded(db, version.id, numbers), **job.options, model=title(version))
     return hold_quotes(db, found).model_dump()
 

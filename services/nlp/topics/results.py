@@ -11,9 +11,12 @@ class Frequency(Output):
     overall: int = Field(description="Times that all the texts use it")
 
 
+class ReviewFrequency(Frequency):
+    example_ids: list[str] = Field([], description="Up to three of the topic's reviews that use it")
+
+
 class _Topic(Output):
     words: list[str]
-    frequencies: list[Frequency] = Field(description="One for each of `words`")
     size: int
     examples: list[str] = Field(description="The texts nearest to its centre, nearest first")
     x: float = Field(description="Its centre on the first principal component")
@@ -21,10 +24,12 @@ class _Topic(Output):
 
 
 class Topic(_Topic):
+    frequencies: list[Frequency] = Field(description="One for each of `words`")
     example_indices: list[int] = Field(description="Where the examples are in the input")
 
 
 class ReviewTopic(_Topic):
+    frequencies: list[ReviewFrequency] = Field(description="One for each of `words`")
     example_ids: list[str] = Field(description="The reviews that the examples are")
     stars: float | None = Field(description="The mean of its reviews that have stars")
 

@@ -1,26 +1,26 @@
 """The routes for topics."""
 
 import json
+from collections.abc import Sequence
+from itertools import batched
 from typing import Self
 from urllib.parse import quote
 
 from flask_openapi import FileStorage
 from pydantic import Field, model_validator
-from urllib3 import encode_multipart_formdata
 
 from ...common.callers import caller
 from ...common.database import transaction
 from ...common.jobs import Job, start_job
-from ...common.peers import ask
+from ...common.peers import ask, post_form
 from ...common.problems import Invalid, answer
-from ...common.reviews import by_size
 from ...common.schemas import IdPath, Input, Method
 from ...common.uploads import Uploads, file_name
 from ...common.web import API, routes
 from ..reviews.scope import Scope, visible_to
 from ..tables import ReviewRow
 from ..texts import Text
-from .quotes import REVIEW_JOB
+from .quotes import REVIEW_JOB, TEXT_JOB
 from .results import ReviewTopics
 from .stored import MOST_TEXTS, count_reviews, quick_topics, sample_reviews
 
@@ -56,7 +56,7 @@ class PicturesForm(Manner):
 def start_topics(body: TopicsRequest) -> tuple[Job, int]:
     """Find the topics of some texts, or of the stored reviews of a place, a city or a source"""
     if body.texts is not None:
-        return _start("nlp.text_topics", body.texts, body), 202
+        return _start(TEXT_JOB, body.texts, body), 202
     conditions = body.conditions(caller())
     with transaction() as db:
         numbers, total = sample_reviews(db, conditions, MOST_TEXTS), count_reviews(db, conditions)
@@ -68,9 +68,9 @@ def start_picture_topics(form: PicturesForm) -> tuple[Job, int]:
     """Find the topics of photos from the concepts that they show; the photos are not kept"""
     if not 0 < len(form.pictures) <= MOST_PICTURES:
         raise Invalid(f"Send 1 to {MOST_PICTURES} pictures; this request has {len(form.pictures)}.")
-    calls = by_size(enumerate(form.pictures, 1), lambda _: 1, PICTURES_A_CALL)
+    calls = batched(enumerate(form.pictures, 1), PICTURES_A_CALL)
     texts = [*_concepts(pictures) for pictures in calls]
-    return _start("nlp.text_topics", texts, form, repeat_examples=True), 202
+    return _start(TEXT_JOB, texts, form, repeat_examples=True), 202
 
 
 @api.get("/places/<id>/topics", responses={200: ReviewTopics})
@@ -88,10 +88,7 @@ def _start(kind: str, items: list[str] | list[int], manner: Manner, **options: i
     return start_job(kind, chosen | options, json.dumps(items).encode(), caller().user_source)
 
 
-def _concepts(pictures: list[tuple[int, FileStorage]]) -> list[str]:
-    body, kind = encode_multipart_formdata(
-        [("pictures", (file_name(file) or f"Picture {rank}", file.read())) for rank, file in pictures]
-    )
-    headers = {"Content-Type": kind, "Content-Length": str(len(body))}
-    reply = ask("profiler", "POST", f"{API}/profiles/collection", caller(), body=[body], headers=headers)
+def _concepts(pictures: Sequence[tuple[int, FileStorage]]) -> list[str]:
+    form = [("pictures", (file_name(file) or f"Picture {rank}", file.read())) for rank, file in pictures]
+    reply = post_form("profiler", f"{API}/profiles/collection", caller(), form)
     return [", ".join(picture["concepts"]) for picture in answer(reply)["pictures"]]

@@ -1,22 +1,25 @@
 """Topics of stored reviews."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from statistics import fmean
 
 import numpy as np
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from ...common.arrays import Matrix
 from ...common.schemas import Method
 from ..encoders.choice import review_encoder, title
+from ..reviews.waiting import lacks_vector
 from ..tables import ReviewRow, VectorRow
-from .results import ReviewTopic, ReviewTopics
+from .results import ReviewFrequency, ReviewTopic, ReviewTopics, Topic
 lazy from .clusters import find_topics
+lazy from .words import words_of
 
 MOST_TEXTS = 20_000
 QUICK_TEXTS = 1000
+USES_NAMED = 3
 BYTES_A_TEXT = 1500
 """On average. A sample of longer reviews is a smaller one."""
 
@@ -50,18 +53,11 @@ def review_topics(
     reviews: Sequence[ReviewRow], vectors: Matrix, method: Method, k: int | None, total: int, model: str
 ) -> ReviewTopics:
     found = find_topics([review.words for review in reviews], vectors, method, k)
-    stars: list[list[float]] = [[] for _ in found.topics]
+    members: list[list[ReviewRow]] = [[] for _ in found.topics]
     for review, number in zip(reviews, found.assignments, strict=True):
-        if number is not None and review.stars is not None:
-            stars[number].append(review.stars)
-    topics = [
-        ReviewTopic(
-            **topic.model_dump(exclude={"example_indices"}),
-            example_ids=[reviews[at].id for at in topic.example_indices],
-            stars=round(fmean(given), 2) if given else None,
-        )
-        for topic, given in zip(found.topics, stars, strict=True)
-    ]
+        if number is not None:
+            members[number].append(review)
+    topics = [_of_reviews(topic, reviews, own) for topic, own in zip(found.topics, members, strict=True)]
     return ReviewTopics(
         topics=topics,
         silhouette=found.silhouette,
@@ -72,11 +68,28 @@ def review_topics(
     )
 
 
+def _of_reviews(topic: Topic, reviews: Sequence[ReviewRow], members: Sequence[ReviewRow]) -> ReviewTopic:
+    frequencies = {one.word: ReviewFrequency(**dict(one)) for one in topic.frequencies}
+    wanting = set(frequencies)
+    for review in takewhile(lambda _: wanting, members):
+        for word in wanting.intersection(words_of(review.words)):
+            frequencies[word].example_ids.append(review.id)
+            if len(frequencies[word].example_ids) == USES_NAMED:
+                wanting.remove(word)
+    stars = [review.stars for review in members if review.stars is not None]
+    return ReviewTopic(
+        **topic.model_dump(exclude={"example_indices", "frequencies"}),
+        frequencies=list(frequencies.values()),
+        example_ids=[reviews[at].id for at in topic.example_indices],
+        stars=round(fmean(stars), 2) if stars else None,
+    )
+
+
 def quick_topics(
     db: Session, conditions: Sequence[ColumnElement[bool]], method: Method, k: int | None
 ) -> ReviewTopics:
     """From the vectors that are stored already, so no worker is needed."""
     version = review_encoder(db)
-    has_vector = exists().where(VectorRow.review == ReviewRow.number, VectorRow.encoder == version.id)
+    has_vector = ~lacks_vector(version.id)
     reviews, vectors = embedded(db, version.id, sample_reviews(db, [*conditions, has_vector], QUICK_TEXTS))
     return review_topics(reviews, vectors, method, k, count_reviews(db, conditions), title(version))

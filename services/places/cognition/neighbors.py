@@ -40,7 +40,7 @@ def nearest_users(
     return {users.ids[other]: cosine for other, cosine in sorted(alike, key=lambda one: -one[1])}
 
 
-def places_paired_by(mirror: Mirror, weights: Mapping[str, float]) -> Votes:
+def places_paired_by(mirror: Mirror, weights: Mapping[str, float], latest: int = 0) -> Votes:
     """For each place in these users' pairs, the sum of the weights of those who paired it."""
-    pairs, each = mirror.pairs.grouped("user", mirror.users.slots(weights))
+    pairs, each = mirror.pairs.grouped("user", mirror.users.slots(weights), latest)
     return Votes.cast(pairs["place"], pairs["user"], np.repeat(list(weights.values()), each))

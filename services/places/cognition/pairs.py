@@ -65,13 +65,10 @@ def record_pair(
         "rivals": rivals,
         "shown": list(shown),
         "changes": changes,
+        "source": source,
     }
     key = {"user_id": user_id, "place_id": place.id, "similar_place_id": similar.id}
-    upsert = (
-        insert(PairRow)
-        .values(**key, **told, source=source)
-        .on_conflict_do_update(index_elements=list(key), set_=told)
-    )
+    upsert = insert(PairRow).values(**key, **told).on_conflict_do_update(index_elements=list(key), set_=told)
     return db.scalars(upsert.returning(PairRow)).one()
 
 

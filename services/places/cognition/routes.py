@@ -3,7 +3,7 @@
 from pydantic import Field
 from sqlalchemy import select
 
-from ...common.callers import caller
+from ...common.callers import UserPath, caller
 from ...common.database import reading, transaction
 from ...common.paging import Page, Paging, RankedPaging, Serial
 from ...common.problems import Invalid, Problem
@@ -12,7 +12,6 @@ from ...common.web import routes
 from ..catalogue import find_place, visible_ids
 from ..mirror.live import mirrored
 from ..tables import PairRow
-from ..users import UserPath
 from .lookalikes import Likeness, Lookalikes, find_lookalikes
 from .neighbors import nearest_users
 from .network import Network, NetworkQuery, read_network

@@ -34,7 +34,7 @@ def try_ratings(db: Session, trial: Trial, advance: Callable[[float], None]) -> 
         lists["roamkin"].append([place.id for place in page.items])
         lists["pearson"].append(table.recommend(one.user, LIST_LENGTH, PEARSON_NEIGHBORS))
         lists["popularity"].append(table.recommend(one.user, LIST_LENGTH))
-        guesses["roamkin"].append(predict(db, one.user, [one.place]).get(one.place, table.mean))
+        guesses["roamkin"].append(predict(db, OPERATOR, one.user, [one.place])[one.place])
         guesses["pearson"].append(
             float(np.clip(table.predict(one.user, one.place, PEARSON_NEIGHBORS), LOWEST, HIGHEST))
         )

@@ -10,7 +10,7 @@ from ...common.callers import Caller
 from ...common.database import engine
 from ..mirror.live import OWN_MIRROR
 from ..mirror.mirror import LINKED, Mirror
-from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, TallyRow, UserRow, is_any
+from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, UserRow, is_any
 
 OPERATOR = Caller(role="operator")
 
@@ -25,7 +25,7 @@ def rehearsal() -> Iterator[Session]:
         connection.detach()  # The temporary tables go when it closes.
         catalogue = PlaceRow.__tablename__
         connection.execute(text(f"CREATE TEMPORARY VIEW {catalogue} AS TABLE places.{catalogue}"))
-        for table in (row.__tablename__ for row in (UserRow, RatingRow, TallyRow, PairRow, MarkRow, FitRow)):
+        for table in (row.__tablename__ for row in (UserRow, RatingRow, PairRow, MarkRow, FitRow)):
             connection.execute(text(f"CREATE TEMPORARY TABLE {table} (LIKE places.{table} INCLUDING ALL)"))
             connection.execute(text(f"INSERT INTO pg_temp.{table} TABLE places.{table}"))
             connection.execute(text(f"ANALYZE pg_temp.{table}"))

@@ -23,7 +23,10 @@ _IS_BEHIND = text(f"SELECT count(*) > 0 OR {_ERA} != :era {_UNSEEN}")
 _CHANGES = text(f"SELECT kind, numbers {_UNSEEN}")
 _NOW = text(f"SELECT {_ERA}, pg_current_snapshot()::text")
 _PRUNE = text(
-    """WITH gone AS (DELETE FROM places.changes WHERE noted_at < now() - interval '1 hour' RETURNING xid)
+    """WITH gone AS (
+        DELETE FROM places.changes WHERE noted_at < now() - interval '1 hour'
+        AND xid < pg_snapshot_xmin(pg_current_snapshot())::text::bigint RETURNING xid
+    )
     INSERT INTO places.changes (kind, numbers)
     SELECT 'pruned', ARRAY[max(xid)] FROM gone HAVING count(*) > 0"""
 )

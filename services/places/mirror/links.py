@@ -44,8 +44,10 @@ class Links:
     def replace(self, users: Slots, records: Records) -> tuple[Records, Records]:
         """Make these all the records of these users. Returns those that went, and those that came."""
         before = self.of("user", users)
-        gone = before[~np.isin(before["number"], records["number"])]
-        new = records[~np.isin(records["number"], before["number"])] if len(before) else records
+        old, now = (part.view(f"V{self.dtype.itemsize}") for part in (before, records))
+        gone, new = (
+            (before[~np.isin(old, now)], records[~np.isin(now, old)]) if len(old) else (before, records)
+        )
         places = np.union1d(gone["place"], new["place"])
         kept = self.of("place", places)
         kept = kept[~np.isin(kept["number"], gone["number"])]

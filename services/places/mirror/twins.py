@@ -23,10 +23,18 @@ class Twins:
         self._places = places
 
     def _are_twins(self, first: Slots, second: Slots) -> Mask:
-        """For namesakes."""
+        """For namesakes. The first would stand for the second."""
         source, one, other = self._places.source, self._places.country[first], self._places.country[second]
         twins: Mask = (source[first] != source[second]) & ((one == other) | (one == 0) | (other == 0))
-        return twins
+        return twins & ~self._branches[second]
+
+    @cached_property
+    def _branches(self) -> Mask:
+        """Where a source has a name twice in a city, as for a chain, no other listing can stand for them."""
+        slots, keys = self._listings
+        both = np.column_stack([keys, self._places.source[slots], self._places.country[slots]])
+        _, group, sizes = np.unique(both, axis=0, return_inverse=True, return_counts=True)
+        return self._places.mask(slots[sizes[group] > 1])
 
     @cached_property
     def _listings(self) -> tuple[Slots, Slots]:

@@ -74,6 +74,6 @@ def read_history(
         liked,
         trips=_fellow_trips(mirror, caller, user_id, slots),
         paired=Votes.cast(pairs["other"], pairs["user"]),
-        like_minded=places_paired_by(mirror, like_minded(mirror, caller, user_id)),
+        like_minded=places_paired_by(mirror, like_minded(mirror, caller, user_id), 2 * TRIP_READ),
     )
     return history, model

@@ -3,14 +3,13 @@
 import numpy as np
 from pydantic import Field
 
-from ...common.callers import caller
+from ...common.callers import UserPath, caller
 from ...common.database import reading
 from ...common.paging import Page, RankedPaging
 from ...common.web import routes
 from ..catalogue import Filters, Place, fields_of
 from ..cognition.neighbors import places_paired_by
 from ..mirror.live import mirrored
-from ..users import UserPath
 from .history import known_places, like_minded, new_to
 
 api = routes("Like-minded users")

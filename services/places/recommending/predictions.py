@@ -1,19 +1,21 @@
 """The rating that a user would give a place."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from ...common.arrays import Vector
 from ...common.callers import Caller
 from ..cognition.neighbors import nearest_users
 from ..fits import fitted, save_fit
 from ..mirror.live import mirrored
+from ..mirror.places import PlaceColumns
+from ..mirror.slots import Slots
 from ..ratings import HIGHEST, LOWEST
-from ..tables import PlaceRow, RatingRow, TallyRow
+from ..tables import PlaceRow, RatingRow
 from .facts import USUAL_RATING
 
 SHRINKAGE = {"mean": USUAL_RATING, "place": 8.0, "user": 4.0}
@@ -23,28 +25,29 @@ NEIGHBORS = 50
 FEWEST_GROUPS = 30
 
 
-def _place_mean(fit: dict[str, float], listed: float | None, raters: int, total: float) -> float:
-    prior = fit["mean"] + (CATALOGUE_TRUST * (listed - fit["mean"]) if listed else 0)
-    return (total + fit["place"] * prior) / (raters + fit["place"])
+def _place_means(
+    db: Session, places: PlaceColumns, slots: Slots, without: Vector | None = None
+) -> tuple[Vector, Vector]:
+    """Each place's shrunk mean, perhaps `without` one of its ratings, and its source's shrinkage of users."""
+    sources, at = np.unique(places.source[slots], return_inverse=True)
+    fits = [fitted(db, f"shrinkage/{places.labels['source'].texts[code]}", SHRINKAGE) for code in sources]
+    mean, weight, users = (np.array([fit[name] for fit in fits])[at] for name in ("mean", "place", "user"))
+    prior = mean + CATALOGUE_TRUST * np.nan_to_num(places.rating[slots] - mean)
+    total, raters = places.total[slots], places.raters[slots]
+    if without is not None:
+        total, raters = total - without, raters - 1
+    return (total + weight * prior) / (raters + weight), users
 
 
-def predict(db: Session, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
+def predict(db: Session, caller: Caller, user_id: str, place_ids: Sequence[str]) -> dict[str, float]:
     """The place's mean plus the user's habit of rating high or low, each shrunk as far as it is unsure."""
-    fit = cache(lambda source: fitted(db, f"shrinkage/{source}", SHRINKAGE))
-    tallies = (func.coalesce(TallyRow.raters, 0), func.coalesce(TallyRow.total, 0))
-    places = select(PlaceRow.id, PlaceRow.source, PlaceRow.rating, *tallies).outerjoin(TallyRow)
-    theirs = places.add_columns(RatingRow.rating).join(RatingRow, RatingRow.place_id == PlaceRow.id)
-    surprises = [
-        own - _place_mean(fit(source), listed, raters - 1, total - own)
-        for _, source, listed, raters, total, own in db.execute(theirs.where(RatingRow.user_id == user_id))
-    ]
-    predicted = {}
-    for place_id, source, listed, raters, total in db.execute(places.where(PlaceRow.id.in_(place_ids))):
-        habit = sum(surprises) / (len(surprises) + fit(source)["user"])
-        predicted[place_id] = float(
-            np.clip(_place_mean(fit(source), listed, raters, total) + habit, LOWEST, HIGHEST)
-        )
-    return predicted
+    with mirrored(db) as mirror:
+        places, theirs = mirror.places, mirror.ratings.of("user", mirror.users.slots([user_id]))
+        slots = np.array([places.find(caller, place_id) for place_id in place_ids])
+        surprises = theirs["rating"] - _place_means(db, places, theirs["place"], theirs["rating"])[0]
+        means, shrinkage = _place_means(db, places, slots)
+    ratings = means + surprises.sum() / (len(surprises) + shrinkage)
+    return dict(zip(place_ids, ratings.clip(LOWEST, HIGHEST).tolist(), strict=True))
 
 
 def predict_as_published(
@@ -52,6 +55,8 @@ def predict_as_published(
 ) -> dict[str, float]:
     """User-based filtering with cognitive similarity: the user's mean, moved as their neighbours were."""
     with mirrored(db) as mirror:
+        for place_id in place_ids:
+            mirror.places.find(caller, place_id)
         neighbors = nearest_users(mirror, caller, user_id, NEIGHBORS, "paper")
     averages = select(RatingRow.user_id, func.avg(RatingRow.rating)).where(
         RatingRow.user_id.in_([user_id, *neighbors])
@@ -87,7 +92,7 @@ def _shrinkage(db: Session, source: str, group: Any, shipped: float) -> float:
 
 def fit_shrinkage(db: Session, only: Sequence[str] = ()) -> None:
     """One fit for each source's places, or for `only` some: how much a rating says differs widely."""
-    sums = select(PlaceRow.source, func.sum(TallyRow.raters), func.sum(TallyRow.total)).join(TallyRow)
+    sums = select(PlaceRow.source, func.count(), func.sum(RatingRow.rating)).join(RatingRow)
     if only:
         sums = sums.where(PlaceRow.source.in_(only))
     for source, count, total in db.execute(sums.group_by(PlaceRow.source)).all():

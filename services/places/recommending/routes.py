@@ -10,7 +10,6 @@ from ...common.paging import Page
 from ...common.problems import Unavailable
 from ...common.schemas import Input, Method, Name, Output
 from ...common.web import routes
-from ..catalogue import no_such_place, visible_ids
 from ..reviews import find_quotes
 from .predictions import predict, predict_as_published
 from .recommendations import Cities, Recommendation, Recommendations, recommend, recommend_cities
@@ -63,15 +62,9 @@ def _quote(wish: Wish, places: list[Recommendation]) -> None:
 @api.post("/predictions", responses={200: PredictedRatings})
 def predict_ratings(body: PredictionRequest) -> PredictedRatings:
     """Predict the ratings that a user would give"""
-    user_id = caller().user_id(body.user)
+    method = predict_as_published if body.method == "paper" else predict
     with reading() as db:
-        there = visible_ids(db, caller(), body.places)
-        if missing := [place_id for place_id in body.places if place_id not in there]:
-            raise no_such_place(missing[0])
-        if body.method == "paper":
-            ratings = predict_as_published(db, caller(), user_id, body.places)
-        else:
-            ratings = predict(db, user_id, body.places)
+        ratings = method(db, caller(), caller().user_id(body.user), body.places)
     return PredictedRatings(
         items=[PredictedRating(place=place, rating=round(ratings[place], 3)) for place in body.places]
     )

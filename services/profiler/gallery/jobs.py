@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from ...common.batches import by_size
 from ...common.job_runner import Run
 from ...common.problems import Problem
-from ...common.reviews import by_size
 from ..bundles import Rejection
 from ..pictures import read_picture
 from ..retraining.serving import profiler

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import ColumnElement, Text, any_, cast, func, select
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import ColumnElement, func, select
 
 from ...common.arrays import Encoded, Matrix
-from ...common.broker import Call
 from ...common.callers import SERVICE, caller
 from ...common.catalogue import Area
 from ...common.database import transaction
@@ -20,14 +18,12 @@ from ...common.schemas import Input, Output
 from ...common.uploads import Uploads
 from ...common.web import routes
 from ..pictures import read_pictures
-from ..profiling import named_files
+from ..profiling import in_turns, named_files
 from ..thumbnails import as_jpeg
 from .arrangement import arrange
 from .tables import PictureRow
 
 MOST_STORED = 80
-PICTURES_A_TASK = 8
-"""So that a traveller's profile never waits behind a whole album."""
 THUMBNAIL_SIDE = 160
 api = routes("Photo maps")
 
@@ -73,10 +69,7 @@ def map_stored_pictures(query: Area) -> PhotoMap:
 def map_uploaded_pictures(form: MapForm) -> PhotoMap:
     """Lay 3 to 64 pictures out on a grid, similar ones together; they are not kept"""
     pixels = read_pictures(named_files(form.pictures, range(3, 65)))
-    parts = [
-        Call("profiler.describe_pictures", pixels[start : start + PICTURES_A_TASK].tobytes()).result()
-        for start in range(0, len(pixels), PICTURES_A_TASK)
-    ]
+    parts = in_turns("profiler.describe_pictures", pixels)
     concepts = [*part["concepts"] for part in parts]
     photos = [
         {
@@ -92,10 +85,7 @@ def map_uploaded_pictures(form: MapForm) -> PhotoMap:
 def _conditions(area: Area) -> list[ColumnElement[bool]]:
     sources = caller().sources
     conditions: list[ColumnElement[bool]] = [] if sources is None else [PictureRow.source.in_(sources)]
-    if any(area.model_dump().values()):
-        ids = answer(ask("places", "POST", "/internal/place-ids", SERVICE, json=area.model_dump()))["ids"]
-        conditions.append(PictureRow.place == any_(cast(ids, ARRAY(Text))))
-    return conditions
+    return conditions + area.holding(PictureRow.place)
 
 
 def _placed(photos: Sequence[dict[str, str]], vectors: Matrix) -> list[MappedPhoto]:

@@ -63,10 +63,6 @@ def packed(layers: Layers) -> bytes:
     return save({name: (value.half() if value.dim() > 1 else value).contiguous() for name, value in state})
 
 
-def reduced_precision(runtime: Runtime) -> torch.autocast:
-    return torch.autocast(runtime.device.type, torch.bfloat16, enabled=runtime.dtype != torch.float32)
-
-
 def standardised(pixels: Pixels, runtime: Runtime) -> Tensor:
     mean, spread = (255 * torch.tensor(values, device=runtime.device) for values in (_MEAN, _SPREAD))
     return ((torch.tensor(pixels, device=runtime.device) - mean) / spread).permute(0, 3, 1, 2)
@@ -87,7 +83,7 @@ class Classifiers:
     @torch.no_grad()
     def factors(self, pixels: Pixels) -> Matrix:
         rows = []
-        with reduced_precision(self._runtime):
+        with self._runtime.autocast():
             for start in range(0, len(pixels), BATCH):
                 shared = self._trunk(standardised(pixels[start : start + BATCH], self._runtime))
                 rows.append(torch.cat([tail(shared) for tail in self._tails], dim=1))

@@ -13,7 +13,7 @@ from ...common.descent import descend
 from ...common.progress import Progress
 from ...common.runtime import Runtime
 from ..pictures import Pixels
-from .classifiers import packed, pretrained, reduced_precision, standardised
+from .classifiers import packed, pretrained, standardised
 
 PER_CLASS = 16
 """Pictures of each class in a batch."""
@@ -56,7 +56,7 @@ class Recipe:
         """What the trunk makes of some pictures. It never changes, so as much as fits is remembered."""
         known = {at: self._cache[at] for at in batch if at in self._cache}
         for at in set(batch) - known.keys():
-            with reduced_precision(self._runtime):
+            with self._runtime.autocast():
                 known[at] = self._trunk(standardised(self._picture(at)[None], self._runtime))
             if len(self._cache) * known[at].nbytes < CACHE_BYTES:
                 self._cache[at] = known[at]

@@ -103,26 +103,33 @@ def _by_table(bundle: Bundle) -> Iterator[Labelled]:
         for row, _ in rows:
             bundle.reject(table, "it has no scores", row.line)
         return
+    named: defaultdict[str, set[str]] = defaultdict(set)
+    labels: dict[str, tuple[list[str], list[Range], str]] = {}
     for row, names in rows:
+        example = posixpath.commonpath(names)
         try:
-            ranges = _named_in(row) if by_name else _scored_in(row)
+            if by_name:
+                named[example].update(_named_in(row))
+            elif example in labels:
+                raise ValueError(f"an earlier row already scores {example}")
+            ranges = _ranges(named[example]) if by_name else _scored_in(row)
+            labels[example] = names, ranges, row.fields.get("group", "")
         except ValueError as error:
             bundle.reject(table, str(error), row.line)
-            continue
-        example, group = posixpath.commonpath(names), row.fields.get("group", "")
+    for example, (names, ranges, group) in labels.items():
         for name in names:
             yield Labelled(
                 name=name, ranges=ranges, example=example, group=group, folder=posixpath.dirname(name)
             )
 
 
-def _named_in(row: Row) -> list[Range]:
+def _named_in(row: Row) -> list[str]:
     cell = row.fields.get("factors", "")
     listed = [part.strip() for part in re.split(r"[,;|]", cell) if part.strip()]
     words = [word for part in listed for word in ([part] if heading_key(part) in _BY_KEY else part.split())]
     if unknown := [word for word in words if heading_key(word) not in _BY_KEY]:
         raise ValueError(f'"{unknown[0][:80]}" is not one of {", ".join(FACTORS)}')
-    return _ranges([_BY_KEY[heading_key(word)] for word in words])
+    return [_BY_KEY[heading_key(word)] for word in words]
 
 
 def _scored_in(row: Row) -> list[Range]:

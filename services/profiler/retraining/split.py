@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import radius_neighbors_graph
 
-from ...common.arrays import Matrix
+from ...common.arrays import Matrix, unit
 from ...common.problems import Invalid
 from .labels import Labelled
 
@@ -28,12 +27,22 @@ def _linked(keys: Sequence[str]) -> coo_array:
     return coo_array((np.ones(len(keys)), (range(len(keys)), ends)), shape=(len(keys), len(keys)))
 
 
+def _near_duplicates(vectors: Matrix) -> Groups:
+    """A few rows at a time, since frames of a video would link every picture to every other."""
+    count, groups = len(vectors), np.arange(len(vectors))
+    for start in range(0, count, 256):
+        ones, others = np.nonzero(vectors[start : start + 256] @ vectors.T >= NEAR_DUPLICATE)
+        graph = coo_array((np.ones(len(ones)), (groups[ones + start], groups[others])), shape=(count, count))
+        groups = connected_components(graph, directed=False)[1][groups]
+    return groups
+
+
 def grouped(pictures: Sequence[Labelled], vectors: Matrix) -> Groups:
     """A number for each picture, shared by those that belong together.
 
     A folder is taken for one trip or destination, unless that would leave too few groups to split.
     """
-    links = radius_neighbors_graph(vectors, 1 - NEAR_DUPLICATE, metric="cosine")
+    links = _linked(list(map(str, _near_duplicates(unit(vectors)))))
     links += _linked([one.example for one in pictures]) + _linked([one.group for one in pictures])
     for graph in (links + _linked([one.folder for one in pictures]), links):
         count, groups = connected_components(graph, directed=False)
