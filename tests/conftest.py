@@ -5,6 +5,8 @@ import hypothesis
 import pytest
 from roamkin.common.database import connect
 from roamkin.common.settings import settings
+lazy import torch
+lazy from roamkin.common.runtime import Runtime
 
 from .crawl.terra import Terra
 from .crawl.wiki import Wiki
@@ -14,6 +16,7 @@ from .stack import Stack
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="A folder of real photos and places, for the accuracy tests")
     parser.addoption("--stack", type=Path, help="A folder to keep the stack in, so later runs start sooner")
+    parser.addoption("--heavy", action="store_true", help="Encode whole data sets even on a CPU without bf16")
     parser.addoption("--fuzz", type=int, default=1, help="Generate this many times as many cases")
 
 
@@ -40,6 +43,14 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(scope="session")
 def data(request):
     return (request.config.getoption("--data") or pytest.skip("needs --data")).resolve()
+
+
+@pytest.fixture(scope="session")
+def whole_data(request, data):
+    """For tests that encode thousands of photos or texts, which takes each several minutes in fp32."""
+    if Runtime.best().dtype == torch.float32 and not request.config.getoption("--heavy"):
+        pytest.skip("needs bf16, a GPU or --heavy")
+    return data
 
 
 @pytest.fixture(scope="session")

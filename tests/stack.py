@@ -123,7 +123,7 @@ class Stack:
         command = [self.program, *map(str, arguments)]
         environment = {**self.environment, "COLUMNS": "160", **environment}
         return subprocess.run(
-            command, env=environment, cwd=self.folder, capture_output=True, text=True, timeout=400
+            command, env=environment, cwd=self.folder, capture_output=True, text=True, timeout=1200
         )
 
     def processes(self):

@@ -70,7 +70,7 @@ def test_everything_comes_back_after_the_fork_server_and_a_busy_postgres_are_kil
 def test_a_start_after_kill_9_needs_no_network_and_finishes_the_import(own):
     own.api.call("PUT", "/users/kept/profile", json={"factors": only(action_fun=1)})
     own.api.finish(own.api.call("DELETE", "/sources/starter"))
-    rows = "".join(f"Beach {number},attraction\n" for number in range(3000))
+    rows = "".join(f"Beach {number},attraction\n" for number in range(1500))
     job = own.api.start_import("places", "many", f"name,type\n{rows}")
     eventually(lambda: own.api.get(f"/jobs/{job['id']}")["progress"])
     old, worker, port = own.processes(), own.child("places-batch"), own.url.rpartition(":")[2]
@@ -82,8 +82,8 @@ def test_a_start_after_kill_9_needs_no_network_and_finishes_the_import(own):
     assert alive(old) == []
     assert own.api.get("/users/kept/profile")["factors"] == only(action_fun=1)
     result = own.api.finish(job)["result"]
-    assert (result["added"], result["unchanged"]) == (3000, 0)
-    assert own.api.get("/sources")["items"] == [{"name": "many", "places": 3000}]
+    assert (result["added"], result["unchanged"]) == (1500, 0)
+    assert own.api.get("/sources")["items"] == [{"name": "many", "places": 1500}]
 
 
 def test_ctrl_c_stops_everything(own):

@@ -87,6 +87,16 @@ def test_a_cancelled_job_stops_at_its_next_checkpoint(attempt, database):
     assert (job.state, job.progress, job.checkpoint) == ("cancelled", 0, None)
 
 
+@pytest.mark.parametrize("ending", [lambda run: {}, raising(Problem(422, "bad"))])
+def test_a_job_that_is_cancelled_in_its_last_step_stays_cancelled(attempt, database, ending):
+    def cancelled_meanwhile(run):
+        with Session(database) as db, db.begin():
+            cancel_jobs(db, JobRow.id == run.job.id)
+        return ending(run)
+
+    assert attempt(cancelled_meanwhile).state == "cancelled"
+
+
 def loses_its_connection(run):
     run.db.execute(select(func.pg_terminate_backend(func.pg_backend_pid())))
 

@@ -14,6 +14,7 @@ from sqlalchemy import func, select, text, update
 
 from ..photos import only
 from ..places.sample import catalogue
+from ..releases.filling import sign_up
 
 
 def new_key():
@@ -99,6 +100,15 @@ def test_an_api_key_is_made_once_and_never_stored(api, database):
     assert (status, made["id"] in detail) == (409, True)
     assert not any(made["key"].encode() in (row.body or b"") for row in kept(database))
     api.call("DELETE", f"/keys/{made['id']}")
+
+
+def test_a_link_for_a_new_password_is_not_stored(stack, api, database, source):
+    api.load("places", source, "id,name,type\n1,Inn,hotel\n")
+    sign_up(stack.url, source, f"{source}:1")
+    request = {"headers": new_key(), "json": {"name": source}}
+    link = api.call("POST", "/password-resets", **request)["path"]
+    assert api.refusal("POST", "/password-resets", **request)[0] == 409
+    assert not any(link.encode() in (row.body or b"") for row in kept(database))
 
 
 def test_a_participants_reply_is_not_stored_and_a_retry_does_not_undo_withdrawal(api, database):

@@ -121,7 +121,7 @@ PAST = {
     "depth": ("/recommendations", lambda: {"json": {"text": nested(64)}}, 400, "more than 64 deep"),
     "depth in a form": (
         "/imports/places",
-        lambda: {"fields": {"columns": "[" * 9999}},
+        lambda: {"fields": {"columns": "[" * 9999 + "]" * 9999}},
         400,
         "more than 64 deep",
     ),
@@ -129,7 +129,12 @@ PAST = {
     "attributes": ("/places", lambda: {"json": {"attributes": {"a": nested(41)}}}, 422, "more than 40 deep"),
     "members": ("/recommendations", lambda: {"json": dict.fromkeys(range(5001))}, 400, "5,000 members"),
     "parts": ("/profiles", lambda: many_pictures(1001), 413, "1,000 parts"),
-    "fields": ("/profiles", lambda: {"fields": [("a", "")] * 1001, "encode_multipart": False}, 413, "1,000"),
+    "fields": (
+        "/profiles",
+        lambda: {"body": "a=&" * 1001, "headers": {"Content-Type": "application/x-www-form-urlencoded"}},
+        413,
+        "1,000",
+    ),
     "part": ("/profiles", lambda: {"fields": {"user": "x" * 500_001}}, 413, "500,000 bytes"),
     "text": ("/text/sentiment", lambda: {"json": {"texts": ["x" * 200_001]}}, 422, "200000"),
     "texts": (

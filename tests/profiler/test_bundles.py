@@ -84,6 +84,17 @@ def test_a_picture_in_two_folders_has_both_factors():
     assert [fault.file for fault in found.rejected] == ["misc/d.jpg"]
 
 
+def test_two_rows_give_a_picture_both_factors_but_not_two_scores():
+    named = bundle("a.jpg", list="file,factors\na.jpg,action_fun\na.jpg,sun_chillout\n")
+    [both] = labels.labelled_pictures(named)
+    assert [low > 0.5 for low, _ in both.ranges] == [
+        name in ("action_fun", "sun_chillout") for name in FACTORS
+    ]
+    scored = bundle("a.jpg", list="file,action_fun\na.jpg,0.9\na.jpg,0.1\n")
+    assert len(labels.labelled_pictures(scored)) == 1
+    assert list(map(str, scored.rejected)) == ["list.csv line 3: an earlier row already scores a.jpg"]
+
+
 def test_a_row_may_score_a_folder_and_leave_factors_unknown():
     found = bundle("d/7/a.jpg", "d/7/b.jpg", "d/8/a.jpg", d='id,sun_chillout,action_fun\n7,"0,25",\n8,4,1\n')
     first, second = labels.labelled_pictures(found)

@@ -78,9 +78,9 @@ def test_another_kind_of_file_is_refused_as_heads(tmp_path):
         Heads.load(tmp_path / "notes.npz")
 
 
-def test_cross_validated_accuracy_on_real_destinations(data, tmp_path):
+def test_cross_validated_accuracy_on_real_destinations(whole_data, tmp_path):
     figures = json.loads(
-        Stack(tmp_path).run("evaluate", "profiler", data / "photos/destinations", "--json").stdout
+        Stack(tmp_path).run("evaluate", "profiler", whole_data / "photos/destinations", "--json").stdout
     )
     assert figures["mae"] <= 0.16
     assert figures["spearman"] >= 0.7

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from roamkin.common.runtime import Runtime
+from roamkin.common.runtime import Runtime, has_onednn
 from roamkin.profiler.encoder import ClipEncoder
 from roamkin.profiler.int8_fitting import START, compensated, fit_roundings, observe
 from roamkin.profiler.int8_resnet import in_bytes, load_roundings, save_roundings
@@ -19,7 +19,7 @@ def test_compensation_errs_less_than_rounding_on_inputs_that_go_together():
     assert (inputs @ (whole - weights).T).std() < (inputs @ (weights.round() - weights).T).std() / 3
 
 
-@pytest.mark.skipif(not Runtime.best().int8, reason="needs a CPU with VNNI")
+@pytest.mark.skipif(not has_onednn(), reason="needs oneDNN's x86 kernels")
 @torch.inference_mode()
 def test_blocks_fitted_anew_compute_in_bytes_what_they_did_in_floats(tmp_path):
     clip_model(DEFAULT_ENCODER).download()

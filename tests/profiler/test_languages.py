@@ -143,8 +143,8 @@ def test_foreign_descriptions_get_factors_and_answer_a_wish_in_another_language(
         assert api.post("/recommendations", source=source, text=wish)["items"][0]["name"] == name
 
 
-def test_held_out_translations_beat_clip_alone_and_english_is_no_worse(data, tmp_path):
-    command = ("evaluate", "languages", "--wikivoyage", data / "wikivoyage/places.csv.gz", "--json")
+def test_held_out_translations_beat_clip_alone_and_english_is_no_worse(whole_data, tmp_path):
+    command = ("evaluate", "languages", "--wikivoyage", whole_data / "wikivoyage/places.csv.gz", "--json")
     figures = json.loads(Stack(tmp_path).run(*command).stdout)
     assert figures["english"]["served"]["mae"] <= figures["english"]["clip_alone"]["mae"] + 0.002
     english = figures["languages"].pop("en")

@@ -140,7 +140,8 @@ def test_retrained_heads_serve_refresh_places_and_roll_back(stack, api, source, 
 
 @pytest.mark.usefixtures("slots")
 def test_the_papers_recipe_is_cancelled_resumed_and_served(api):
-    files = {f"{colour}{seed}.jpg": poster(colour, seed) for colour in ("red", "blue") for seed in range(10)}
+    counts = {"red": 11, "blue": 12}  # Some that share a word count as one.
+    files = {f"{hue}{seed}.jpg": poster(hue, seed) for hue, count in counts.items() for seed in range(count)}
     rows = [[name, *(str(int(("red" in name) == at % 2)) for at in range(7))] for name in files]
     files["scores.csv"] = "\n".join(map(",".join, [["file", *FACTORS], *rows]))
     fields = {"file": ("a.zip", zipped(files)), "method": "paper", "tuned_blocks": 0, "epochs": 20}

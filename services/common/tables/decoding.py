@@ -8,7 +8,7 @@ from ..problems import Invalid
 from .unpacking import MAX_LINES, check_size
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_WESTERN = "Windows-1252"
+_WESTERN, _TURKISH = "Windows-1252", "Windows-1254"
 _CODE_PAGES = (
     *("cp1252", "cp1250", "cp1254", "cp1251", "cp1253", "cp1255", "cp1256"),
     *("cp874", "cp932", "cp949", "gb18030", "big5"),
@@ -16,7 +16,7 @@ _CODE_PAGES = (
 _PLAIN_STRETCH = re.compile(rb"([\t-~]{12})[\t-~]+([\t-~]{12})")
 _TIED = 0.95
 """The Western code page wins if it scores this share of the best."""
-_IN_DOUBT = {"Windows-1250": 0.65, "Windows-1254": 0.65}
+_IN_DOUBT = {"Windows-1250": 0.65, _TURKISH: 0.65}
 """From this share the file is refused. Text in another script leaves the Western page further behind."""
 _IN_DOUBT_OTHERWISE = 0.4
 
@@ -39,12 +39,14 @@ def decode(name: str, content: bytes) -> tuple[str, list[str]]:
         raise Invalid(f"{name} is not text that Roamkin can read. Save it as CSV UTF-8 or xlsx.") from None
     if encoding.lower() in _UNICODE or not (unsure := re.search(r"[^\x00-\x7f]", text)):
         return text, []
-    in_doubt = western >= _IN_DOUBT.get(encoding, _IN_DOUBT_OTHERWISE)
-    if in_doubt and (rival := content.decode(_WESTERN, "replace")) != text:
+    other, in_doubt = _WESTERN, western >= _IN_DOUBT.get(encoding, _IN_DOUBT_OTHERWISE)
+    if encoding == _WESTERN:  # Turkish names pass for Icelandic ones.
+        other, in_doubt = _TURKISH, scores.get(_TURKISH, 0) >= _TIED * scores[_WESTERN]
+    if in_doubt and (rival := content.decode(other, "replace")) != text:
         at = next(at for at, (ours, theirs) in enumerate(zip(text, rival, strict=False)) if ours != theirs)
         raise Invalid(
             f'{name} is not in UTF-8, and could be in {encoding}, which gives "{_around(text, at)}", '
-            f'or in {_WESTERN}, which gives "{_around(rival, at)}". Save it as CSV UTF-8 or xlsx.'
+            f'or in {other}, which gives "{_around(rival, at)}". Save it as CSV UTF-8 or xlsx.'
         )
     example = _around(text, unsure.start())
     return text, [

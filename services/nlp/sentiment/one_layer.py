@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV
 
 from ...common.arrays import Matrix, Vector
 
-PENALTIES = (0.001, 0.01, 0.1)
+PENALTIES = (1000, 100, 10)
 """Inverse strengths to choose from, for standardised vectors."""
 
 
@@ -26,7 +26,9 @@ class OneLayer:
 def fit_one_layer(vectors: Matrix, classes: ArrayLike) -> OneLayer:
     """It needs two or more classes, with three or more texts in each."""
     centre, spread = vectors.mean(0), vectors.std(0) + 1e-6
-    search = GridSearchCV(LogisticRegression(max_iter=500), {"C": PENALTIES}, scoring="neg_log_loss", cv=3)
+    search = GridSearchCV(
+        LogisticRegression(max_iter=500), {"alpha": PENALTIES}, scoring="neg_log_loss", cv=3
+    )
     best = search.fit((vectors - centre) / spread, classes).best_estimator_
     weights, bias = best.coef_ / spread, best.intercept_
     if len(weights) == 1:

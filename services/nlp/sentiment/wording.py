@@ -42,5 +42,5 @@ class Wording:
         counts = _HASHED.transform(texts)
         having = np.bincount(counts.indices, minlength=counts.shape[1])
         rarity = np.where(having >= 3, 1 + np.log(len(texts) / (1 + having)), 0)
-        model = LogisticRegression(C=8, class_weight="balanced", fit_intercept=False, max_iter=300)
+        model = LogisticRegression(alpha=1 / 8, class_weight="balanced", fit_intercept=False, max_iter=300)
         return cls(rarity, model.fit(_weighted(counts, rarity), classes).coef_.T)
