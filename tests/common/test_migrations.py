@@ -35,7 +35,7 @@ def test_the_migrations_build_the_tables_that_the_code_declares(database):
 
 
 def test_each_release_has_its_backup():
-    assert {"0.1.0", "0.2.0"} <= {path.stem for path in RELEASES}
+    assert {"0.1.0", "0.2.0", "0.3.0"} <= {path.stem for path in RELEASES}
 
 
 def values(rows, columns):

@@ -108,7 +108,7 @@ def test_a_faulty_row_leaves_the_others_whole(content, fault):
     assert fault in bad.fault
 
 
-NAMES = ["Mañana", "Göteborg Å", "Joe’s – £5", "€ 12", "Città", "Straße", "Þingvellir"]
+NAMES = ["Mañana", "Göteborg Å", "Joe’s – £5", "€ 12", "Città", "Straße", "Þórsmörk við Seyðisfjörð"]
 OTHER_SCRIPTS = {
     "cp1250": "Łódź",
     "cp1251": "Красная площадь",

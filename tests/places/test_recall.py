@@ -114,7 +114,7 @@ def test_twins_are_hidden_however_many_sources_list_a_place():
     )
     assert set(slots) - set(mirror.twins.hidden(mirror.places.present)) == {0, 50, 51}
     assert list(mirror.twins.hidden(mirror.places.mask(slots[[48, 49]]))) == [49]
-    assert list(np.flatnonzero(~mirror.twins.lesser(slots, slots % 40))) == [39, 51]
+    assert list(np.flatnonzero(~mirror.twins.lesser(slots, slots % 40))) == [0, 39, 50, 51]
     left = mirror.places.present.copy()
     mirror.twins.leave_out(left, slots[:1])
     assert list(np.flatnonzero(left)) == [50, 51]

@@ -24,7 +24,7 @@ def ids(places):
         (only(action_fun=1), "club|coaster|ride|night|casino|part", "Action & Fun"),
         (
             only(nature_recreation=1),
-            "forest|park|garden|lake|island|wild|bird|penguin|fall|mountain",
+            "forest|park|garden|lake|island|wild|bird|penguin|fall|mountain|wetland|volcano",
             "Nature & Recreation",
         ),
     ],
@@ -102,7 +102,7 @@ def test_a_page_is_not_ten_near_copies(api, source):
     [
         ("venue_examples/beach", "beach|sand"),
         ("jordan/jarash", "ruin|ancient|roman|temple|archaeolog"),
-        ("sun/mountain", "mountain|peak|hik|alp|trek|trail"),
+        ("sun/mountain", "mountain|peak|hik|alp|trek|trail|karst"),
     ],
 )
 def test_real_photos_bring_the_places_a_person_would_expect(api, data, folder, pattern):

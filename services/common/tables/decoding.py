@@ -41,7 +41,7 @@ def decode(name: str, content: bytes) -> tuple[str, list[str]]:
         return text, []
     other, in_doubt = _WESTERN, western >= _IN_DOUBT.get(encoding, _IN_DOUBT_OTHERWISE)
     if encoding == _WESTERN:  # Turkish names pass for Icelandic ones.
-        other, in_doubt = _TURKISH, scores.get(_TURKISH, 0) >= _TIED * scores[_WESTERN]
+        other, in_doubt = _TURKISH, scores.get(_TURKISH, 0) >= _IN_DOUBT[_TURKISH] * scores[_WESTERN]
     if in_doubt and (rival := content.decode(other, "replace")) != text:
         at = next(at for at, (ours, theirs) in enumerate(zip(text, rival, strict=False)) if ours != theirs)
         raise Invalid(
