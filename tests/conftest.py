@@ -37,7 +37,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     """Under `-n 2`, one process has the shared stack and the other takes the rest, each in order."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("stack" if "stack" in item.fixturenames else "rest"))
+        shares = "stack" in item.fixturenames and item.path.parent.name != "nlp"
+        item.add_marker(pytest.mark.xdist_group("stack" if shares else "rest"))
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,7 @@ def document() -> dict[str, Any]:
     for service, part in (parts | {"gateway": own}).items():
         part = _without_namesakes(part, schemas, service.capitalize())
         schemas |= part["components"]["schemas"]
-        whole["tags"] += part["tags"]
+        whole["tags"] += [tag for tag in part["tags"] if tag not in whole["tags"]]
         for path, operations in part["paths"].items():
             whole["paths"].setdefault(path, {}).update(operations)
     key = {"type": "http", "scheme": "bearer"}

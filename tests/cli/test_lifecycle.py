@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from psycopg2.extras import wait_select
 
 from ..browser import browser_page, drop
-from ..installs import install
+from ..installs import ROOT, install
 from ..photos import album, form, only
+from ..places.sample import catalogue
 from ..stack import Stack, eventually, has_torch
 from .test_launcher import offline
 
@@ -19,7 +20,10 @@ from .test_launcher import offline
 def own(tmp_path_factory):
     stack = Stack(tmp_path_factory.mktemp("own stack, é"), install(tmp_path_factory, ["all"]) / "roamkin")
     try:
-        yield stack.start(ROAMKIN_WORKER_IDLE_SECONDS="3")
+        # The shared stack loads the starter catalogue, which takes minutes on some processors.
+        stack.start("--no-starter", ROAMKIN_WORKER_IDLE_SECONDS="3")
+        stack.api.load("places", "sample", catalogue())
+        yield stack
     finally:
         stack.stop()
 
@@ -38,6 +42,12 @@ def test_photos_in_and_places_out_in_a_browser(own):
         drop(page)
         page.get_by_role("button", name="Show my profile").click()
         expect(page.locator(".place")).to_have_count(12, timeout=30_000)
+
+
+def test_the_wheel_holds_every_file_of_the_source(own):
+    [installed] = own.program.parents[1].glob("lib/*/site-packages/roamkin")
+    files = [path for path in (ROOT / "services").rglob("*.*") if "__pycache__" not in path.parts]
+    assert [path for path in files if not (installed / path.relative_to(ROOT / "services")).exists()] == []
 
 
 def test_idle_workers_let_go_of_their_models(own):
@@ -69,8 +79,8 @@ def test_everything_comes_back_after_the_fork_server_and_a_busy_postgres_are_kil
 
 def test_a_start_after_kill_9_needs_no_network_and_finishes_the_import(own):
     own.api.call("PUT", "/users/kept/profile", json={"factors": only(action_fun=1)})
-    own.api.finish(own.api.call("DELETE", "/sources/starter"))
-    rows = "".join(f"Beach {number},attraction\n" for number in range(1500))
+    own.api.finish(own.api.call("DELETE", "/sources/sample"))
+    rows = "".join(f"Beach {number},attraction\n" for number in range(1100))
     job = own.api.start_import("places", "many", f"name,type\n{rows}")
     eventually(lambda: own.api.get(f"/jobs/{job['id']}")["progress"])
     old, worker, port = own.processes(), own.child("places-batch"), own.url.rpartition(":")[2]
@@ -82,8 +92,8 @@ def test_a_start_after_kill_9_needs_no_network_and_finishes_the_import(own):
     assert alive(old) == []
     assert own.api.get("/users/kept/profile")["factors"] == only(action_fun=1)
     result = own.api.finish(job)["result"]
-    assert (result["added"], result["unchanged"]) == (1500, 0)
-    assert own.api.get("/sources")["items"] == [{"name": "many", "places": 1500}]
+    assert (result["added"], result["unchanged"]) == (1100, 0)
+    assert own.api.get("/sources")["items"] == [{"name": "many", "places": 1100}]
 
 
 def test_ctrl_c_stops_everything(own):
