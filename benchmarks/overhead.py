@@ -4,7 +4,6 @@ The bare route runs under the same server, with SQLAlchemy's defaults and no key
 """
 
 import os
-import socket
 import statistics
 import subprocess
 import sys
@@ -16,6 +15,9 @@ from pathlib import Path
 import urllib3
 from flask import Flask
 from sqlalchemy import create_engine, make_url, text
+lazy from roamkin.cli.launcher.ports import listen
+lazy from roamkin.places.starter import starter_files
+lazy from stack import database_url, load, temporary_stack
 
 _COLUMNS = "id, name, type, city, country, description, rating, latitude, longitude, attributes"
 
@@ -34,9 +36,9 @@ def bare_app() -> Flask:
 
 
 @contextmanager
-def bare_server(database_url: str) -> Iterator[str]:
+def bare_server(database: str) -> Iterator[str]:
     """Its address. `/places/ID` is its one route."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with listen() as listener:
         command = [
             sys.executable,
             "-m",
@@ -45,7 +47,7 @@ def bare_server(database_url: str) -> Iterator[str]:
             f"--bind=fd://{listener.fileno()}",
         ]
         command += ["--threads=8", "--keep-alive=75", "--log-level=warning", "--no-control-socket"]
-        environment = {**os.environ, "BARE_DATABASE_URL": database_url}
+        environment = {**os.environ, "BARE_DATABASE_URL": database}
         with subprocess.Popen(
             command, cwd=Path(__file__).parent, env=environment, pass_fds=[listener.fileno()]
         ) as server:
@@ -85,10 +87,8 @@ def compare(url: str, keys: dict[str, str], database: str, ids: list[str]) -> No
 
 
 def main() -> None:
-    from stack import database_url, temporary_stack  # Not in the bare server's process.
-
     with temporary_stack() as stack:
-        stack.follow(stack.call("POST", "/imports/starter"), "Loading the starter catalogue")
+        load(stack, "places", starter_files()[0], "starter")
         ids = [place["id"] for place in stack.call("GET", "/places?limit=200")["items"]]
         keys = {"operator": stack.key, "client": stack.call("POST", "/keys", json={"role": "client"})["key"]}
         compare(stack.url, keys, database_url(stack.home), ids)

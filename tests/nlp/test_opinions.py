@@ -49,10 +49,11 @@ def test_opinions_are_followed_over_time(site, source):
     assert site.get(f"/places/{source}:a/opinions", since="2025-01-01")["reviews"] == 1
 
 
-def test_a_place_without_reviews_has_an_empty_summary_and_a_hidden_one_none(api, site):
-    empty = api.get("/places/starter:paris-fr/opinions")
+def test_a_place_without_reviews_has_an_empty_summary_and_a_hidden_one_none(api, site, source):
+    api.load("places", f"{source}-other", "id,name,type\n1,Inn,hotel\n")
+    empty = api.get(f"/places/{source}-other:1/opinions")
     assert (empty["reviews"], empty["aspects"], empty["sentiment"]["score"]) == (0, [], None)
-    assert site.refusal("GET", "/places/starter:paris-fr/opinions")[0] == 404
+    assert site.refusal("GET", f"/places/{source}-other:1/opinions")[0] == 404
 
 
 def test_reviews_are_found_by_meaning_across_languages(site):
