@@ -9,11 +9,6 @@ COPY pyproject.toml README.md ./
 COPY services services
 RUN pip wheel --no-deps --wheel-dir /wheel .
 
-# These two come only as source, and the slim image has no compiler.
-FROM python:3.15-trixie AS compiled
-COPY constraints.txt ./
-RUN pip wheel --constraint constraints.txt --no-deps --wheel-dir /wheel gunicorn_h1c mwparserfromhell
-
 FROM base AS core-libraries
 # A new volume takes its owner from the folder that it is mounted on.
 RUN apt-get update \
@@ -23,7 +18,6 @@ RUN apt-get update \
     && install -d -o roamkin -m 700 /cache /operator
 COPY pyproject.toml constraints.txt ./
 RUN mkdir services && touch README.md services/__init__.py
-RUN --mount=from=compiled,source=/wheel,target=/wheel pip install --no-deps /wheel/*.whl
 RUN pip install --constraint constraints.txt "." && pip uninstall -y roamkin
 
 FROM core-libraries AS models-libraries

@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+import time
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
@@ -10,13 +12,15 @@ from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Mapped, mapped_column
 
 from ..common.callers import Caller
-from ..common.database import Table, reading, transaction
+from ..common.database import Table, after_commit, reading, transaction
 from ..common.ids import SourceName
 from ..common.paging import Page, Paging
 from ..common.problems import Problem
 from ..common.schemas import Input, Name, Output, Storable
 
 LAUNCHER_KEY_NAME = "commands on the server"
+TRUSTED_SECONDS = 0.25
+"""How long a gateway goes by its last look at a key. Revoking one waits this out."""
 
 
 class KeyRow(Table):
@@ -99,6 +103,7 @@ def revoke_key(key_id: str) -> None:
     with transaction() as db:
         if not db.scalar(delete(KeyRow).where(KeyRow.id == key_id).returning(KeyRow.id)):
             raise Problem(404, f'There is no key with the id "{key_id}".')
+    after_commit(lambda: time.sleep(TRUSTED_SECONDS))
 
 
 _BY_HASH = select(*KeyRow.__table__.c["id", "role", "sources", "user_source"]).where(
@@ -107,7 +112,12 @@ _BY_HASH = select(*KeyRow.__table__.c["id", "role", "sources", "user_source"]).w
 
 
 def find_key(key: str) -> tuple[str, Caller] | None:
-    """Its id and its holder. Nothing is cached, so a revoked key stops working at once."""
+    """Its id and its holder."""
+    return _look_up(secret_hash(key), time.monotonic() // TRUSTED_SECONDS)
+
+
+@lru_cache(maxsize=1024)
+def _look_up(key_hash: str, _moment: float) -> tuple[str, Caller] | None:
     with reading() as db:
-        row = db.connection().execute(_BY_HASH, {"hash": secret_hash(key)}).first()
+        row = db.connection().execute(_BY_HASH, {"hash": key_hash}).first()
     return (row.id, Caller(role=row.role, sources=row.sources, user_source=row.user_source)) if row else None
