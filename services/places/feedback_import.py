@@ -105,7 +105,7 @@ def import_ratings(run: Run) -> dict[str, Any]:
         return remove_ratings(db, from_files(options.source), others)
 
     result = carry_out(run, options, findings, lines, store=store, remove_others=remove_others, batch=5000)
-    if not options.dry_run:
+    if not options.dry_run and any(result[count] for count in ("added", "updated", "removed")):
         fit_shrinkage(db, [options.place_source or options.source])
     return result
 

@@ -182,7 +182,7 @@ def import_reviews(run: Run) -> dict[str, Any]:
     if options.dry_run:
         return result
     if ratings := len(_starred(reviews)):
-        fit_shrinkage(db)
+        fit_shrinkage(db, [options.place_source or source])
     return result | {"ratings": ratings, "analysis": ensure_job(db, ANALYSIS_JOB).id}
 
 

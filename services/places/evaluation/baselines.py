@@ -3,9 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ...common.arrays import Vector
+
+
+def _numbered(ids: Sequence[str]) -> tuple[NDArray[np.str_], list[int]]:
+    """As `np.unique`, which would sort every repeat too."""
+    numbers = {one: at for at, one in enumerate(sorted(set(ids)))}
+    return np.array(list(numbers)), [numbers[one] for one in ids]
 
 
 class UserTable:
@@ -13,8 +20,7 @@ class UserTable:
 
     def __init__(self, cells: Iterable[tuple[str, str, float]]) -> None:
         users, places, values = zip(*cells, strict=True)
-        self.users, rows = np.unique(users, return_inverse=True)
-        self.places, columns = np.unique(places, return_inverse=True)
+        (self.users, rows), (self.places, columns) = _numbered(users), _numbered(places)
         self._row = {user: at for at, user in enumerate(self.users)}
         self._values = csr_array((np.array(values, float), (rows, columns)))
         self._known = self._values.sign()

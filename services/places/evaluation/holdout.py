@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import batched
+from itertools import batched, groupby
 
 from pydantic import Field
 from sqlalchemy import ColumnElement, func, select, tuple_
@@ -37,21 +37,15 @@ class HeldOut:
 
 def hold_out_ratings(db: Session, trial: Trial) -> Sequence[HeldOut]:
     """Remove, from a rehearsal, one rating of users who have three or more. Hashes stand in for dice."""
-    turn = func.row_number().over(
-        partition_by=RatingRow.user_id, order_by=func.md5(RatingRow.user_id + RatingRow.place_id)
-    )
-    ratings = select(
-        RatingRow.user_id,
-        RatingRow.place_id,
-        RatingRow.rating,
-        turn.label("turn"),
-        func.count().over(partition_by=RatingRow.user_id).label("rated"),
-    )
-    found = ratings.join(PlaceRow).where(*trial.in_view()).subquery()
-    picks = select(found.c.user_id, found.c.place_id, found.c.rating).where(
-        found.c.turn == 1, found.c.rated >= FEWEST_RATINGS
-    )
-    held = [HeldOut(*row) for row in db.execute(picks.order_by(func.md5(found.c.user_id)).limit(trial.users))]
+    ratings = select(RatingRow.user_id, RatingRow.place_id, RatingRow.rating)
+    if trial.source:
+        ratings = ratings.join(PlaceRow).where(*trial.in_view())
+    users = ratings.with_only_columns(RatingRow.user_id).group_by(RatingRow.user_id)
+    users = users.having(func.count() >= FEWEST_RATINGS).order_by(func.md5(RatingRow.user_id))
+    theirs = ratings.where(RatingRow.user_id.in_(db.scalars(users.limit(trial.users)).all()))
+    order = func.md5(RatingRow.user_id), func.md5(RatingRow.user_id + RatingRow.place_id)
+    firsts = groupby(db.execute(theirs.order_by(*order)), lambda row: row.user_id)
+    held = [HeldOut(*next(rows)) for _, rows in firsts]
     for some in batched(held, 500):
         keys = [(one.user, one.place) for one in some]
         remove_ratings(db, tuple_(RatingRow.user_id, RatingRow.place_id).in_(keys))

@@ -22,10 +22,10 @@ from ..cognition.comparing import features_between
 from ..cognition.lookalikes import Likeness, find_lookalikes
 from ..cognition.neighbors import nearest_users
 from ..cognition.pairs import remove_pairs
-from ..cognition.similarity import EQUAL, in_order, similarity
+from ..cognition.similarity import EQUAL, similarity
 from ..mirror.mirror import Mirror
 from ..mirror.places import PlaceColumns
-from ..tables import PairRow, PlaceRow, UserRow
+from ..tables import PairRow, PlaceRow
 from .baselines import UserTable, errors
 from .holdout import Trial
 from .rehearsal import OPERATOR, notice
@@ -72,9 +72,10 @@ def _folds(db: Session, trial: Trial) -> list[list[PairRow]]:
     return [list(dealt[fold::FOLDS]) for fold in range(FOLDS)]
 
 
-def _alphas(db: Session) -> dict[str, Vector]:
-    learnt = db.execute(select(UserRow.id, UserRow.alpha).where(UserRow.alpha.is_not(None)))
-    return {user_id: in_order(alpha) for user_id, alpha in learnt if alpha}
+def _alphas(mirror: Mirror) -> dict[str, Vector]:
+    users = mirror.users
+    learnt = np.flatnonzero(users.alpha.any(axis=1))
+    return dict(zip((users.ids[slot] for slot in learnt), users.alpha[learnt], strict=True))
 
 
 def _mean_alpha(alphas: Mapping[str, Vector], neighbors: Mapping[str, float], count: int) -> Vector:
@@ -120,7 +121,7 @@ def _rate(hits: Sequence[bool]) -> dict[str, float]:
 
 
 def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> dict[str, Any] | None:
-    folds, own = _folds(db, trial), _alphas(db)
+    folds, own = _folds(db, trial), _alphas(notice(db, ()))
     if not (total := sum(map(len, folds))):
         return None
     outcomes: dict[tuple[str, int], list[tuple[float, float, bool]]] = defaultdict(list)
@@ -129,7 +130,7 @@ def try_pairs(db: Session, trial: Trial, advance: Callable[[float], None]) -> di
         savepoint = db.begin_nested()
         remove_pairs(db, PairRow.id.in_(pair.id for pair in fold))
         mirror = notice(db, {pair.user_id for dealt in folds for pair in dealt})
-        alphas = _alphas(db)
+        alphas = _alphas(mirror)
         left = db.execute(select(PairRow.user_id, PairRow.place_id, PairRow.similar_place_id)).all()
         table = UserTable((user, place, 1) for user, *both in left for place in both) if left else None
         neighbors = {

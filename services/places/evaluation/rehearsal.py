@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import select, text
+from sqlalchemy import Connection, select, text
 from sqlalchemy.orm import Session
 
 from ...common.callers import Caller
@@ -13,6 +13,7 @@ from ..mirror.mirror import LINKED, Mirror
 from ..tables import FitRow, MarkRow, PairRow, PlaceRow, RatingRow, UserRow, is_any
 
 OPERATOR = Caller(role="operator")
+_INDEXES = text("SELECT indexdef FROM pg_indexes WHERE schemaname = 'places' AND tablename = :table")
 
 
 @contextmanager
@@ -25,13 +26,21 @@ def rehearsal() -> Iterator[Session]:
         connection.detach()  # The temporary tables go when it closes.
         catalogue = PlaceRow.__tablename__
         connection.execute(text(f"CREATE TEMPORARY VIEW {catalogue} AS TABLE places.{catalogue}"))
-        for table in (row.__tablename__ for row in (UserRow, RatingRow, PairRow, MarkRow, FitRow)):
-            connection.execute(text(f"CREATE TEMPORARY TABLE {table} (LIKE places.{table} INCLUDING ALL)"))
-            connection.execute(text(f"INSERT INTO pg_temp.{table} TABLE places.{table}"))
-            connection.execute(text(f"ANALYZE pg_temp.{table}"))
+        for row in (UserRow, RatingRow, PairRow, MarkRow, FitRow):
+            _copy(connection, row.__tablename__)
         with Session(connection, expire_on_commit=False) as db:
             db.info[OWN_MIRROR] = Mirror.read(db)
             yield db
+
+
+def _copy(connection: Connection, table: str) -> None:
+    """The indexes come last, since building one whole is several times as quick."""
+    like = f"LIKE places.{table} INCLUDING ALL EXCLUDING INDEXES"
+    connection.execute(text(f"CREATE TEMPORARY TABLE {table} ({like})"))
+    connection.execute(text(f"INSERT INTO pg_temp.{table} TABLE places.{table}"))
+    for index in connection.scalars(_INDEXES, {"table": table}).all():
+        connection.exec_driver_sql(index.replace(" ON places.", " ON pg_temp."))
+    connection.execute(text(f"ANALYZE pg_temp.{table}"))
 
 
 def notice(db: Session, user_ids: Iterable[str]) -> Mirror:
