@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import statistics
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -71,7 +72,8 @@ class Traffic:
         due = due or time.perf_counter()
         try:
             reply = self._pool.urlopen(method, f"/api/v1{target}", body, headers)
-        except urllib3.exceptions.HTTPError:
+        except urllib3.exceptions.HTTPError as error:
+            print(f"No reply to {kind}: {error}", file=sys.stderr)
             return Outcome(kind, 0, time.perf_counter() - due)
         unadvised = reply.status in (429, 503) and "Retry-After" not in reply.headers
         return Outcome(kind, -reply.status if unadvised else reply.status, time.perf_counter() - due)

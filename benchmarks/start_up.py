@@ -5,7 +5,6 @@ python benchmarks/start_up.py DATA
 
 import argparse
 import csv
-import gzip
 import io
 import json
 import statistics
@@ -15,13 +14,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 import psutil
 from roamkin.cli.client import upload
 from roamkin.nlp.encoders.sources import folder_named
 from stack import Running, load, running
+from tabular import read_rows
 
 RUNS = 3
 ENCODER = "google-bert/bert-base-uncased"
@@ -99,9 +98,11 @@ def settled(stack: Running) -> dict[str, float]:
 def use(stack: Running, data: Path) -> None:
     """An import of places and of reviews, a training job, and a traveller's profile."""
     load(stack, "places", data / "reviews/hotels-places.csv", "hotels")
-    with gzip.open(data / "reviews/hotels-test.csv.gz", "rt", newline="") as file:
-        rows, reviews = islice(csv.reader(file), 301), io.StringIO()
-        csv.writer(reviews).writerows(rows)
+    rows = [row for row in read_rows(data / "reviews/hotels-test.csv.gz") if len(row["text"]) < 900]
+    writer = csv.DictWriter(reviews := io.StringIO(), rows[0])
+    writer.writeheader()
+    for stars in ((1, 2), (3,), (4, 5)):
+        writer.writerows([row for row in rows if float(row["stars"]) in stars][:60])
     form = {"file": ("reviews.csv", reviews.getvalue()), "source": "hotels"}
     stack.follow(stack.call("POST", "/imports/reviews", fields=form), "Importing reviews")
     stack.follow(stack.call("POST", "/text/sentiment/trainings", json={"method": "paper"}), "Training")

@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from threading import Lock
 from typing import Any
 
 from pydantic import Field
@@ -155,16 +156,19 @@ class Served[Model]:
     def __init__(self, slot: str, load: Callable[[Version | None], Model]) -> None:
         self._slot, self._load = slot, load
         self._held: dict[str | None, Model] = {}
+        self._loading = Lock()
 
     def __call__(self) -> Model:
         try:
             with transaction() as db:
                 version = Version.model_validate(row) if (row := serving(db, self._slot)) else None
         except OperationalError:
-            if not self._held:
-                raise
-            return next(iter(self._held.values()))
-        if (key := version.id if version else None) not in self._held:
-            self._held.clear()  # First, so that two are never in memory at once.
-            self._held[key] = self._load(version)
-        return self._held[key]
+            with self._loading:
+                if not self._held:
+                    raise
+                return next(iter(self._held.values()))
+        with self._loading:
+            if (key := version.id if version else None) not in self._held:
+                self._held.clear()  # First, so that two are never in memory at once.
+                self._held[key] = self._load(version)
+            return self._held[key]

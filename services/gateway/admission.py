@@ -8,10 +8,11 @@ from flask import Flask, Response, g, request
 
 from ..common.problems import Unavailable
 from ..common.web import API, PROBES, ROOM, route
-from .gate import Gate
+from .gate import Gate, Strain
 from .proxy import OWNERS, proxy
 
-GATES = {name: Gate(ROOM) for name in ("gateway", "pages", *OWNERS)}
+_STRAIN = Strain()
+GATES = {name: Gate(ROOM, _STRAIN) for name in ("gateway", "pages", *OWNERS)}
 _ALWAYS_ADMITTED = (*PROBES, "/metrics")
 
 

@@ -1,8 +1,9 @@
 """How many requests may be under way at once. It knows nothing of HTTP.
 
-A burst, or a client with many threads, may fill the whole room and wait its turn. A request that finds the
-room full shows that more is arriving than can be served. From then on the limit follows how long admitted
-requests take beside their usual time, so it settles at what the service can do, however many replicas it has.
+A burst, or a client with many threads, may fill a gate's whole room and wait its turn. A request that finds
+the room full shows that more is arriving than can be served. For as long as that strain lasts, each gate's
+limit follows how long its requests take beside their usual time. So it settles at what the service can do,
+however many replicas it has. The gates share the strain, since their services share workers and processors.
 """
 
 import math
@@ -10,8 +11,10 @@ import threading
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-CALM_SECONDS = 3
-"""After this long with no refusal, the whole room is open again."""
+STRAINED_SHARE = 0.25
+"""A gate that refuses less of its recent requests, as chance alone does, no longer keeps the strain up."""
+CALM_SECONDS, CALM_TURNS = 3, 10
+"""The strain outlasts that by this long, or by as long as this many requests usually take."""
 LINGERING_SECONDS = 2
 """An older request, such as a slow upload, takes up room but cannot keep a lowered limit shut."""
 TOLERATED_SLOWDOWN = 2.5
@@ -25,42 +28,53 @@ class Ticket:
     size: int
 
 
+@dataclass
+class Strain:
+    until: float = -math.inf
+
+
 class Gate:
-    def __init__(self, room: int) -> None:
-        self._room = room
-        self._limit = float(room)
+    def __init__(self, room: int, strain: Strain | None = None) -> None:
+        self._room, self._strain = room, strain or Strain()
+        self._limit, self._refused_share = float(room), 0.0
         self._lock = threading.Lock()
         self._usual: dict[Hashable, float] = {}
-        self._refused_at = -math.inf
+        self._pace = 0.0
+        """The usual time of the last request that ended."""
         self.inside: set[Ticket] = set()
 
     def enter(self, size: int, now: float) -> Ticket | None:
         with self._lock:
-            if now - self._refused_at > CALM_SECONDS:
-                self._limit = self._room
-            if len(self.inside) >= self._room:
-                self._limit, self._refused_at = 1, now  # The queue must drain before times mean anything.
-            elif self._recent(now) >= int(self._limit):
-                self._refused_at = now
-            elif size + sum(ticket.size for ticket in self.inside) <= MAX_BYTES:
-                self.inside.add(ticket := Ticket(now, size))
-                return ticket
-            return None
+            if now > self._strain.until:
+                self._limit, self._refused_share = self._room, 0
+            if full := len(self.inside) >= self._room:
+                self._limit, self._refused_share = 1, 1  # The queue must drain before times mean anything.
+            refused = full or self._recent(now) >= int(self._limit)
+            self._refused_share += 0.05 * (refused - self._refused_share)
+            if refused and self._refused_share > STRAINED_SHARE:
+                calm = now + max(CALM_SECONDS, CALM_TURNS * min(self._pace, LINGERING_SECONDS))
+                self._strain.until = max(self._strain.until, calm)
+            if refused or size + sum(ticket.size for ticket in self.inside) > MAX_BYTES:
+                return None
+            self.inside.add(ticket := Ticket(now, size))
+            return ticket
 
     def _recent(self, now: float) -> int:
         return sum(now - ticket.entered < LINGERING_SECONDS for ticket in self.inside)
 
     def learn(self, ticket: Ticket, route: Hashable, now: float, undisturbed: bool) -> None:
         """From a request that succeeded and has not left yet. `undisturbed` if it found the system idle."""
-        seconds = now - ticket.entered
+        seconds, strained = now - ticket.entered, now <= self._strain.until
         with self._lock:
             if (usual := self._usual.get(route)) is None and self._recent(now) <= 1:
                 usual = self._usual[route] = seconds
-            if usual and (undisturbed or seconds < usual):
+            if usual and ((undisturbed and not strained) or seconds < usual):
                 self._usual[route] = usual * (seconds / usual) ** 0.1
-            if self._limit < self._room:
-                quick = usual and seconds < TOLERATED_SLOWDOWN * usual
-                self._limit = min(self._limit + 0.05, self._room) if quick else max(self._limit * 0.9, 1)
+            self._pace = usual or 0
+            if strained and usual and seconds < TOLERATED_SLOWDOWN * usual:
+                self._limit = min(self._limit + 0.05, self._room)
+            elif strained:
+                self._limit = max(min(self._limit, len(self.inside)) * 0.9, 1)
 
     def leave(self, ticket: Ticket) -> None:
         with self._lock:

@@ -1,5 +1,6 @@
 """The profiler worker."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
@@ -21,6 +22,8 @@ from .retraining import jobs as retraining_jobs
 from .retraining.serving import classifiers, profiler
 
 model_thread = ModelThread(lambda pixels: profiler().score_pictures(pixels))
+text_thread = ThreadPoolExecutor(1, "text")
+"""So that a sentence does not wait behind pictures."""
 
 
 @cache
@@ -94,4 +97,4 @@ def model_names() -> dict[str, str]:
 @app.task(name="profiler.score_texts")
 def score_texts(texts: list[str], meanings: dict[str, Any]) -> dict[str, Any]:
     """`meanings` is what `nlp.embed` returned for the same texts."""
-    return model_thread.run(lambda: profiler().score_texts(texts, Encoded.unpack(meanings)))
+    return text_thread.submit(lambda: profiler().score_texts(texts, Encoded.unpack(meanings))).result()

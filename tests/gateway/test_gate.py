@@ -5,12 +5,12 @@ import random
 import statistics
 
 import pytest
-from roamkin.gateway.gate import MAX_BYTES, Gate
+from roamkin.gateway.gate import MAX_BYTES, Gate, Strain
 
 WORK = 0.05
 
 
-def simulate(gate, arrivals, workers=1):
+def simulate(gate, arrivals, workers=1, work=WORK):
     """For each arrival, its time to be served, or None if it was refused."""
     free, leaving, outcomes = [0.0] * workers, [], []
     for now in arrivals:
@@ -20,7 +20,7 @@ def simulate(gate, arrivals, workers=1):
             gate.leave(ticket)
         idle = not gate.inside
         if ticket := gate.enter(0, now):
-            end = max(heapq.heappop(free), now) + WORK
+            end = max(heapq.heappop(free), now) + work
             heapq.heappush(free, end)
             heapq.heappush(leaving, (end, len(outcomes), ticket, idle))
             outcomes.append(end - now)
@@ -44,6 +44,20 @@ def test_at_twice_its_capacity_a_service_stays_busy_and_quick(workers):
     capacity = workers / WORK
     served = list(filter(None, simulate(Gate(32), traffic(2 * capacity, 0, 120), workers)))
     assert len(served) > 0.8 * capacity * 120
+    assert statistics.quantiles(served, n=20)[-1] < 5 * WORK
+
+
+def test_a_slow_route_stays_quick_though_seconds_pass_between_its_refusals():
+    served = list(filter(None, simulate(Gate(32), traffic(2, 0, 1200), work=1)))
+    assert len(served) > 0.7 * 1200
+    assert statistics.quantiles(served, n=10)[-1] < 5
+
+
+def test_one_gates_strain_limits_another_only_if_that_is_slow_too():
+    strain = Strain()
+    simulate(Gate(32, strain), traffic(2 / WORK, 0, 60))
+    assert None not in simulate(Gate(32, strain), traffic(0.1 / WORK, 0, 60), workers=4)
+    served = filter(None, simulate(Gate(32, strain), traffic(0.95 / WORK, 0, 60)))
     assert statistics.quantiles(served, n=20)[-1] < 5 * WORK
 
 

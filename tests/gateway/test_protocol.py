@@ -91,3 +91,11 @@ def test_one_request_id_is_logged_from_gateway_to_worker(stack, source):
             lambda log=log: [line for line in log.read_text().splitlines() if source in line], 5
         )
         assert json.loads(lines[0])["request_id"] == source
+
+
+@pytest.mark.parametrize(("size", "connection"), [(100, "keep-alive"), (200_000, "close")])
+def test_a_refusal_says_whether_the_connection_can_be_used_again(stack, size, connection):
+    with urllib3.connection_from_url(stack.url, retries=False) as pool:
+        refusal = pool.request("POST", "/api/v1/text/sentiment", json={"texts": ["x" * size]})
+        assert (refusal.status, refusal.headers["Connection"]) == (401, connection)
+        assert pool.request("GET", "/healthz").status == 200

@@ -22,6 +22,8 @@ TUNING = {
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
     # NumPy's threads would keep spinning after a small product, on the cores that torch needs.
     "OPENBLAS_NUM_THREADS": "1",
+    # A long spin between operations would take the cores from other workers, and none at all costs a third.
+    "GOMP_SPINCOUNT": "10000",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }
 """Variables that libraries read once, as they load. The operator's own values go first."""
@@ -62,9 +64,6 @@ def work(service: str, lane: Lane) -> None:
         lanes = ", ".join(lane for owner, lane in WORKERS if owner == service) or "none"
         raise Invalid(f"The {service} service has no {lane} lane; it has {lanes}.")
     os.nice(max(NICENESS[lane] - os.nice(0), 0))
-    if lane != "interactive":
-        # A long spin would take the cores from the work that goes first, and none at all costs a third.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     _collect_rarely_until_ready()
     download_models(service)
     # Neither pool forks, which torch's threads and CUDA do not survive. Threads let requests share a batch.

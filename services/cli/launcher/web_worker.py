@@ -1,5 +1,6 @@
-"""gunicorn's threaded worker, which refuses an overlong request as the apps would."""
+"""gunicorn's threaded worker, with refusals that a client can understand."""
 
+import math
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
@@ -13,6 +14,8 @@ from ...common.problems import PROBLEM_JSON
 
 MAX_REQUEST_LINE = 8190
 """The most that gunicorn can be set to, short of no limit."""
+_DRAINED = 60_000
+"""Up to a little more than this, gunicorn skips an unread body and keeps the connection."""
 _REFUSALS = {
     LimitRequestLine: (
         414,
@@ -23,6 +26,12 @@ _REFUSALS = {
 
 
 class WebWorker(ThreadWorker):  # type: ignore[misc]
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        """gunicorn hangs up unannounced after a large body that went unread, which loses the next request."""
+        if getattr(req.body.reader, "length", math.inf) > _DRAINED:
+            req.force_close()
+        return super().handle_request(req, conn)
+
     def handle_error(self, req: Any, client: Any, addr: Any, exc: BaseException) -> None:
         if type(exc) not in _REFUSALS:
             super().handle_error(req, client, addr, exc)
