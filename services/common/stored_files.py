@@ -1,5 +1,6 @@
 """Large files in Postgres, so that workers on any host share them and one backup holds them."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from .database import Table, transaction
 from .settings import settings
 
 PART = 16 * 2**20
+_VERSION_ID = re.compile(r"(encoder|sentiment|profiler|paper)-[0-9a-f]{8}")
 
 
 class FilePartRow(Table):
@@ -88,8 +90,8 @@ def local_copy(owner: str) -> Path:
 
 
 def drop_local_copies(db: Session) -> None:
-    """Those of versions that have been deleted."""
+    """Those of versions that have been deleted. An operator may keep other folders there."""
     for folder in (settings().home / "models").glob("*"):
         stored = exists().where(FilePartRow.owner == folder.name)
-        if not folder.name.startswith("draft-") and not db.scalar(select(stored)):
+        if _VERSION_ID.fullmatch(folder.name) and not db.scalar(select(stored)):
             shutil.rmtree(folder, ignore_errors=True)

@@ -33,6 +33,7 @@ ROOM = 32
 """The most requests that a gateway has under way for each service, for its pages, and for its own routes."""
 THREADS = {"gateway": 5 * ROOM + 16} | dict.fromkeys(("profiler", "places", "nlp"), ROOM + 16)
 """More than there are requests, so that a thread is always free for a probe or a refusal."""
+TOO_BUSY = "The server is too busy. Try again shortly."
 PROBES = ("/healthz", "/readyz")
 ROUTE_HEADER = "X-Roamkin-Route"
 _AT_WORK = 12
@@ -128,7 +129,7 @@ def service_app(service: str, ready: Callable[[], object], *apis: APIBlueprint) 
         g.caller = Caller.model_validate_json(request.headers[CALLER_HEADER])
         if g.caller.role != "service":  # Services that waited for each other's turns could deadlock.
             if not room.acquire(blocking=False):  # Several gateways together could take every thread.
-                raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
+                raise Unavailable(TOO_BUSY, retry_after=2)
             g.has_turn = turns.acquire()
 
     @app.after_request

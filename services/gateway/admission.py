@@ -1,5 +1,5 @@
 """Refuses at once what could only wait in a growing queue. Each service has a gate, so one that is slow or
-down leaves the others' requests alone.
+down leaves the others' requests alone for as long as those are quick.
 """
 
 import time
@@ -7,7 +7,7 @@ import time
 from flask import Flask, Response, g, request
 
 from ..common.problems import Unavailable
-from ..common.web import API, PROBES, ROOM, route
+from ..common.web import API, PROBES, ROOM, TOO_BUSY, route
 from .gate import Gate, Strain
 from .proxy import OWNERS, proxy
 
@@ -29,7 +29,7 @@ def _enter() -> None:
     size = request.max_content_length if "Transfer-Encoding" in request.headers else request.content_length
     idle = not any(GATES[service].inside for service in OWNERS)
     if not (ticket := gate.enter(size or 0, time.monotonic())):
-        raise Unavailable("The server is too busy. Try again shortly.", retry_after=2)
+        raise Unavailable(TOO_BUSY, retry_after=2)
     g.admitted = gate, ticket, idle
 
 
@@ -37,6 +37,8 @@ def _learn(response: Response) -> Response:
     if "admitted" in g and response.status_code < 300:
         gate, ticket, idle = g.admitted
         gate.learn(ticket, (request.method, route()), time.monotonic(), idle)
+    elif response.status_code == 503 and g.get("route") and TOO_BUSY.encode() in response.data:
+        g.admitted[0].overflow(time.monotonic())
     return response
 
 

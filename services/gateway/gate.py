@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 STRAINED_SHARE = 0.25
 """A gate that refuses less of its recent requests, as chance alone does, no longer keeps the strain up."""
-CALM_SECONDS, CALM_TURNS = 3, 10
+CALM_SECONDS, CALM_TURNS = 3, 15
 """The strain outlasts that by this long, or by as long as this many requests usually take."""
 LINGERING_SECONDS = 2
 """An older request, such as a slow upload, takes up room but cannot keep a lowered limit shut."""
@@ -48,16 +48,28 @@ class Gate:
             if now > self._strain.until:
                 self._limit, self._refused_share = self._room, 0
             if full := len(self.inside) >= self._room:
-                self._limit, self._refused_share = 1, 1  # The queue must drain before times mean anything.
+                self._overflow(now)
             refused = full or self._recent(now) >= int(self._limit)
-            self._refused_share += 0.05 * (refused - self._refused_share)
+            self._refused_share += 0.02 * (refused - self._refused_share)
             if refused and self._refused_share > STRAINED_SHARE:
-                calm = now + max(CALM_SECONDS, CALM_TURNS * min(self._pace, LINGERING_SECONDS))
-                self._strain.until = max(self._strain.until, calm)
+                self._keep_strain(now)
             if refused or size + sum(ticket.size for ticket in self.inside) > MAX_BYTES:
                 return None
             self.inside.add(ticket := Ticket(now, size))
             return ticket
+
+    def overflow(self, now: float) -> None:
+        """The service was full, with other gateways' requests."""
+        with self._lock:
+            self._overflow(now)
+
+    def _overflow(self, now: float) -> None:
+        self._limit, self._refused_share = 1, 1  # The queue must drain before times mean anything.
+        self._keep_strain(now)
+
+    def _keep_strain(self, now: float) -> None:
+        calm = now + max(CALM_SECONDS, CALM_TURNS * self._pace)
+        self._strain.until = max(self._strain.until, calm)
 
     def _recent(self, now: float) -> int:
         return sum(now - ticket.entered < LINGERING_SECONDS for ticket in self.inside)
@@ -66,15 +78,17 @@ class Gate:
         """From a request that succeeded and has not left yet. `undisturbed` if it found the system idle."""
         seconds, strained = now - ticket.entered, now <= self._strain.until
         with self._lock:
-            if (usual := self._usual.get(route)) is None and self._recent(now) <= 1:
+            if (usual := self._usual.get(route)) is None and (undisturbed or self._recent(now) <= 1):
                 usual = self._usual[route] = seconds
             if usual and ((undisturbed and not strained) or seconds < usual):
                 self._usual[route] = usual * (seconds / usual) ** 0.1
-            self._pace = usual or 0
-            if strained and usual and seconds < TOLERATED_SLOWDOWN * usual:
+            self._pace = min(usual or 0, LINGERING_SECONDS)
+            if not (strained and usual):
+                return
+            if seconds < TOLERATED_SLOWDOWN * usual:
                 self._limit = min(self._limit + 0.05, self._room)
-            elif strained:
-                self._limit = max(min(self._limit, len(self.inside)) * 0.9, 1)
+            elif len(self.inside) > 1 or self._limit < 2:  # Alone, it cannot have waited for this gate's own.
+                self._limit = max(min(self._limit, 2 * len(self.inside)) * 0.9, 1)
 
     def leave(self, ticket: Ticket) -> None:
         with self._lock:

@@ -3,6 +3,7 @@
 from sqlalchemy import exists, or_, select
 
 from ..common.database import transaction
+from ..common.jobs import JobRow
 from ..common.reviews import ClusterRating, Forgetting, NlpData, OwnReview
 from ..common.schemas import IdPath
 from ..common.web import routes
@@ -10,7 +11,7 @@ from .reviews.storing import forget_reviews
 from .study.studies import forget_ratings
 from .study.tables import ClusterRatingRow
 from .tables import ReviewRow
-from .topics.quotes import forget_given_texts
+from .topics.quotes import TEXT_JOB, forget_given_texts
 
 internal_api = routes("Users", only="service")
 
@@ -33,8 +34,10 @@ def export_user(path: IdPath) -> NlpData:
 @internal_api.get("/sources/<id>")
 def holds_source(path: IdPath) -> dict[str, bool]:
     rated = exists().where(ClusterRatingRow.participant.startswith(f"{path.id}:", autoescape=True))
+    quoted = exists().where(JobRow.kind == TEXT_JOB, JobRow.owner == path.id, JobRow.result.is_not(None))
     with transaction() as db:
-        return {"held": bool(db.scalar(select(or_(exists().where(ReviewRow.source == path.id), rated))))}
+        held = or_(exists().where(ReviewRow.source == path.id), rated, quoted)
+        return {"held": bool(db.scalar(select(held)))}
 
 
 @internal_api.post("/forget")

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any, ClassVar
 
 from sqlalchemy import ColumnElement, Text, cast, exists, func, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from ..common.job_runner import Run
+from ..common.reviews import REVIEW_BATCH
 from ..common.tables import Columns, read_table
 from .cognition.pairs import record_pair, relearn, remove_pairs
 from .feedback_rows import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
@@ -16,6 +18,8 @@ from .import_steps import Findings, carry_out, uploaded
 from .place_cells import count, read_cell
 from .ratings import HIGHEST, LOWEST, from_files, remove_ratings, save_ratings
 from .recommending.predictions import fit_shrinkage
+from .review_ratings import rate_by_reviews
+from .reviews import review_keys
 from .tables import PairRow, PlaceRow, RatingRow
 from .users import hold_users
 
@@ -102,7 +106,13 @@ def import_ratings(run: Run) -> dict[str, Any]:
 
     def remove_others() -> int:
         others = _not_among(map(RatingLine.key, lines), RatingRow.user_id, RatingRow.place_id)
-        return remove_ratings(db, from_files(options.source), others)
+        doomed = from_files(options.source), others
+        pairs = db.execute(select(RatingRow.user_id, RatingRow.place_id).where(*doomed)).tuples().all()
+        remove_ratings(db, *doomed)
+        for some in batched(pairs, REVIEW_BATCH):  # A review may have rated the same place.
+            theirs = review_keys(options.source, [user for user, _ in some])
+            rate_by_reviews(db, options.source, set(some), theirs)
+        return len(pairs)
 
     result = carry_out(run, options, findings, lines, store=store, remove_others=remove_others, batch=5000)
     if not options.dry_run and any(result[count] for count in ("added", "updated", "removed")):

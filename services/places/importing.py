@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import Text, all_, cast, exists
+from sqlalchemy import Text, all_, cast
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from ..common.job_runner import Run
@@ -12,7 +12,7 @@ from .import_steps import carry_out, uploaded
 from .place_rows import ImportOptions, read_places
 from .removal import remove_places
 from .storing import store_places
-from .tables import PlaceRow, SuggestionRow
+from .tables import PlaceRow
 
 BATCH = 512
 
@@ -32,7 +32,7 @@ def _import(run: Run, files: Iterable[tuple[str, bytes]], options: ImportOptions
     others = (
         PlaceRow.source == options.source,
         PlaceRow.id != all_(cast(list(reading.places), ARRAY(Text))),
-        ~exists().where(SuggestionRow.place_id == PlaceRow.id),  # No file brought those.
+        ~PlaceRow.suggested,
     )
     return carry_out(
         run,

@@ -7,7 +7,7 @@ from itertools import batched
 from typing import Any
 from urllib.parse import quote
 
-from sqlalchemy import ColumnElement, delete, exists, func, or_, select
+from sqlalchemy import ColumnElement, and_, delete, exists, func, or_, select
 from sqlalchemy.orm import Session
 
 from ..common.callers import SERVICE
@@ -33,10 +33,18 @@ def forget_elsewhere(**what: Any) -> None:
         answer(ask(service, "POST", "/internal/forget", SERVICE, json=Forgetting(**what).model_dump()))
 
 
+def _imports_into(source: str) -> ColumnElement[bool]:
+    into = func.coalesce(JobRow.options["source"].astext, starter.SOURCE)
+    return and_(
+        JobRow.kind.like("%.import%"), (into == source) | (JobRow.options["place_source"].astext == source)
+    )
+
+
 def holds_source(db: Session, source: str) -> bool:
     """A site may have brought no places, only reviews, or users who corrected a profile or joined a study."""
     here = or_(*(exists().where(table.source == source) for table in (PlaceRow, RatingRow, PairRow)))
-    return db.scalar(select(here)) or any(
+    coming = exists().where(JobRow.state.in_(UNFINISHED), _imports_into(source))
+    return db.scalar(select(here | coming)) or any(
         answer(ask(service, "GET", f"/internal/sources/{quote(source)}", SERVICE))["held"]
         for service in _OTHERS
     )
@@ -58,11 +66,11 @@ def remove_place(run: Run) -> dict[str, Any]:
 
 def _cancel_earlier_imports(run: Run, source: str) -> None:
     """One that another worker has, or that an outage has set back, would bring the source back."""
-    into = func.coalesce(JobRow.options["source"].astext, starter.SOURCE)
-    importing = JobRow.kind.like("%.import%"), into == source, JobRow.number < run.job.number
-    if cancel_jobs(run.db, *importing):
+    earlier = _imports_into(source), JobRow.number < run.job.number
+    if cancel_jobs(run.db, *earlier):
         run.report(0)
-    if any(is_held(run.db, job_id) for job_id in run.db.scalars(select(JobRow.id).where(*importing)).all()):
+    cancelled = run.db.scalars(select(JobRow.id).where(*earlier, JobRow.state == "cancelled")).all()
+    if any(is_held(run.db, job_id) for job_id in cancelled):
         raise Paused  # It may yet send a last batch to another service.
 
 

@@ -9,8 +9,6 @@ from itertools import batched
 from typing import Any, ClassVar
 
 from pydantic import Field
-from sqlalchemy import select, tuple_
-from sqlalchemy.orm import Session
 
 from ..common.ids import sourced_id
 from ..common.job_runner import Run
@@ -21,14 +19,12 @@ from ..common.tables import Columns, read_table
 from .feedback_rows import PLACE_HEADINGS, USER_HEADINGS, FeedbackOptions, read_rows, source_places
 from .import_steps import Findings, carry_out, uploaded
 from .place_cells import read_cell
-from .ratings import LOWEST, from_reviews, remove_ratings, save_ratings
 from .recommending.predictions import fit_shrinkage
 from .removal import forget_elsewhere
 from .review_dates import DateOrder, read_dates
+from .review_ratings import rate_by_reviews
 from .reviews import review_keys, store_reviews
 from .row_numbers import in_series, is_row_number, series_for
-from .tables import RatingRow
-from .users import hold_users
 
 LONGEST_TITLE = 1000
 
@@ -133,22 +129,6 @@ def _review(
     )
 
 
-def _rate(db: Session, source: str, pairs: set[tuple[str, str]], reviews: Iterable[ReviewKey]) -> None:
-    """Give each user and place the stars of their latest review. A rating made in another way stays."""
-    hold_users(db, (user for user, _ in pairs))
-    key = tuple_(RatingRow.user_id, RatingRow.place_id)
-    others = select(RatingRow.user_id, RatingRow.place_id).where(key.in_(pairs), ~from_reviews(source))
-    pairs = pairs - set(db.execute(others).tuples())
-    latest = {
-        (review.user, review.place): review.stars
-        for review in sorted(reviews, key=lambda review: review.date or datetime.date.min)
-        if review.user and review.stars and review.stars >= LOWEST and (review.user, review.place) in pairs
-    }
-    if latest:
-        save_ratings(db, latest, source)
-    remove_ratings(db, key.in_(pairs - latest.keys()))
-
-
 def _starred(reviews: Iterable[ReviewFields | ReviewKey]) -> set[tuple[str, str]]:
     return {(review.user, review.place) for review in reviews if review.user and review.stars}
 
@@ -161,7 +141,7 @@ def import_reviews(run: Run) -> dict[str, Any]:
     def store(batch: Sequence[ReviewFields]) -> Counter[str]:
         counts = store_reviews(batch)
         if pairs := _starred(batch):
-            _rate(db, source, pairs, review_keys(source, [user for user, _ in pairs]))
+            rate_by_reviews(db, source, pairs, review_keys(source, [user for user, _ in pairs]))
         return counts
 
     def remove_others() -> int:
@@ -170,7 +150,7 @@ def import_reviews(run: Run) -> dict[str, Any]:
         for batch in batched(others, REVIEW_BATCH):
             if pairs := _starred(batch):
                 theirs = review_keys(source, [user for user, _ in pairs])
-                _rate(db, source, pairs, (key for key in theirs if key.id in kept))
+                rate_by_reviews(db, source, pairs, (key for key in theirs if key.id in kept))
                 # Once a review is gone, nothing leads to its rating.
                 run.save(run.job.progress, run.job.checkpoint or {})
             forget_elsewhere(reviews=[key.id for key in batch])

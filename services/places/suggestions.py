@@ -142,6 +142,7 @@ def approve_suggestion(path: SuggestionPath, body: Approval) -> Suggestion:
             fields.setdefault(name, getattr(row, name))
         fields |= {name: fields.get(name) or getattr(row, name) for name in ("name", "type", "source")}
         row.place_id, row.state = create_place(db, NewPlace(**fields)).id, "approved"
+        db.get_one(PlaceRow, row.place_id).suggested = True
         return Suggestion.model_validate(row)
 
 

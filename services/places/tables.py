@@ -13,6 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
     any_,
     bindparam,
+    false,
     func,
     text,
 )
@@ -71,6 +72,8 @@ class PlaceRow(Table):
     """The part of `factors_model` that read its words."""
     meaning: Mapped[Any] = mapped_column(HALFVEC(), deferred=True)
     meaning_model: Mapped[str]
+    suggested: Mapped[bool] = mapped_column(server_default=false())
+    """By a user. No file brought it, so none removes it."""
 
     @property
     def thumbnail(self) -> str | None:

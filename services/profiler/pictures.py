@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from typing import IO
 
@@ -44,8 +44,12 @@ _huge_decoder = ThreadPoolExecutor(1, "decode-huge")
 
 def read_pictures(files: Sequence[tuple[str, IO[bytes]]]) -> Pixels:
     """Decode named files side by side, into an array of shape (count, SIDE, SIDE, 3)."""
-    decoding = [_start(name, file, SIDE, 1) for name, file in files]
-    return np.stack([picture.result() for picture in decoding])
+    with ExitStack() as after_a_refusal:
+        decoding = []
+        for name, file in files:
+            decoding.append(_start(name, file, SIDE, 1))
+            after_a_refusal.callback(decoding[-1].cancel)
+        return np.stack([picture.result() for picture in decoding])
 
 
 def read_picture(name: str, file: IO[bytes], side: int = SIDE, widest: float = 1) -> Pixels:

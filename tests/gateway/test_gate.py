@@ -61,6 +61,20 @@ def test_one_gates_strain_limits_another_only_if_that_is_slow_too():
     assert statistics.quantiles(served, n=20)[-1] < 5 * WORK
 
 
+def test_one_slow_reply_does_not_narrow_a_quiet_gate():
+    gate = Gate(32, Strain(until=60))
+    for now, seconds in ((0, WORK), (1, 1)):
+        gate.learn(ticket := gate.enter(0, now), "route", now + seconds, True)
+        gate.leave(ticket)
+    assert all(gate.enter(0, 10) for _ in range(8))
+
+
+def test_a_service_that_other_gateways_have_filled_narrows_the_gate():
+    gate = Gate(32)
+    gate.overflow(0)
+    assert [bool(gate.enter(0, 1)) for _ in range(2)] == [True, False]
+
+
 def test_refusals_end_with_the_overload():
     after = list(traffic(0.6 / WORK, 60, 90))
     outcomes = simulate(Gate(32), [*traffic(2 / WORK, 0, 60), *after])

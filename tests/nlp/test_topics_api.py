@@ -79,6 +79,13 @@ def test_a_result_stops_quoting_a_review_that_is_erased(api, service, source, re
     assert [topic["examples"] + topic["words"] for topic in result(api, job)["topics"]] == [[], []]
 
 
+def test_purging_a_site_takes_the_texts_that_it_sent(api, source):
+    job = api.client(user_source=source).post("/text/topics", texts=FOOD)
+    assert result(api, job)["topics"]
+    api.finish(api.call("DELETE", f"/sources/{source}"))
+    assert api.get(f"/jobs/{job['id']}")["result"] is None
+
+
 def test_photos_are_grouped_by_their_concepts_and_not_kept(api, database):
     def picture(colour):
         Image.new("RGB", (300, 300), colour).save(file := io.BytesIO(), "PNG")

@@ -101,3 +101,11 @@ def test_the_commands_add_edit_and_export_a_place(stack, tmp_path, source):
     )
     refused = stack.run("export", "places", "--format", "pdf")
     assert (refused.returncode, refused.stdout) == (1, "")
+
+
+def test_an_approved_place_outlasts_its_user_and_a_file_that_replaces_its_source(api, site, source):
+    suggestion = site.post("/suggestions", user="ana", name="Quiet Quay", type="shop", country="FR")
+    place = api.post(f"/suggestions/{suggestion['id']}/approve")["place"]
+    api.finish(site.call("DELETE", "/users/ana"))
+    api.load("places", source, "id,name,type\n1,Inn,hotel\n", mode="replace")
+    assert {one["id"] for one in site.get("/places")["items"]} == {place, f"{source}:1"}

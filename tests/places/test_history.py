@@ -279,6 +279,7 @@ def test_a_users_own_rating_outlasts_the_same_file_and_a_files_outlasts_reviews(
     assert theirs() == {"FR-beach-0": 1, "FR-club-0": 4, "FR-peak-0": 3}
     assert counts(api.load("ratings", source, file(2))) == [0, 1, 1, 0, 0]
     rate(site, source, "ana", "FR-club-0", 4)
+    api.load("ratings", source, ratings_file([("ana", "FR-peak-0", 5)]))
     api.load("ratings", source, ratings_file([("bo", "FR-club-0", 4)]), mode="replace")
     assert theirs() == {"FR-club-0": 4, "FR-peak-0": 3}
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from ...common.arrays import Matrix, Vector
 
 PENALTIES = (1000, 100, 10)
-"""Inverse strengths to choose from, for standardised vectors."""
+"""Strengths to choose from, for standardised vectors."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ FROM_FILES = """
 UPDATE places.ratings SET in_file = rating WHERE source IS NOT NULL AND source NOT IN (
     SELECT options ->> 'source' FROM common.jobs
     WHERE kind IN ('places.import_reviews', 'places.import_ratings') AND options ->> 'source' IS NOT NULL
-    GROUP BY 1 HAVING bool_and(kind = 'places.import_reviews' OR options ->> 'dry_run' = 'true')
+    AND options ->> 'dry_run' IS DISTINCT FROM 'true' AND (state = 'done' OR progress > 0)
+    GROUP BY 1 HAVING bool_and(kind = 'places.import_reviews')
 )
 """
 
