@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from rich.table import Table
 from typer import Option
+lazy from rich.table import Table
 
 from ..common.factors import TITLES
 from ..common.schemas import Method

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, Option, Typer
+lazy from rich.table import Table
 
 from .client import Client, segment
 from .options import assignments, fields_of

@@ -10,7 +10,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 import urllib3
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..common.problems import Problem, Unavailable, answer
 from ..common.settings import settings

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.progress import track
-from rich.table import Table
 from typer import Argument, Option, Typer
+lazy from rich.progress import track
+lazy from rich.table import Table
 
 from ..common.problems import Problem
 from .client import Client, segment, upload

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, Option, Typer
+lazy from rich.table import Table
 
 from .client import Client, segment
 from .import_reports import outcomes

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from rich.table import Table
+lazy from rich.table import Table
 
 from .terminal import messages, output, plain
 

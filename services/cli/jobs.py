@@ -3,8 +3,8 @@
 from itertools import islice
 from typing import Annotated
 
-from rich.table import Table
 from typer import Argument, Option, Typer
+lazy from rich.table import Table
 
 from .client import Client, segment
 from .terminal import AsJson, output, plain, print_json

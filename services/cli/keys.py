@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import Annotated
 
-from rich.table import Table
 from typer import Option, Typer
+lazy from rich.table import Table
 
 from .client import Client, segment
 from .terminal import messages, output, plain

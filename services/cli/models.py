@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, Typer
+lazy from rich.table import Table
 
 from .client import Client, segment
 from .terminal import AsJson, messages, output, plain, print_json

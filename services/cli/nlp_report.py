@@ -5,9 +5,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from rich.progress import track
 from typer import Argument, BadParameter, Option
 lazy import numpy as np
+lazy from rich.progress import track
 
 from ..common.problems import Invalid, Problem
 from ..common.sections import Section

@@ -9,14 +9,14 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from rich.progress import track
+lazy from rich.progress import track
 
 from ..common.problems import Invalid, Problem
-from ..common.tables import Columns, read_table
 from ..profiler import bundles
 from ..profiler.staging import thumbnail
 from .client import upload
 from .terminal import messages
+lazy from ..common.tables import Columns, read_table
 
 MOST_BYTES = 195 * 2**20
 SMALL_ENOUGH = 60_000

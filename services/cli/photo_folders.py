@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from ..common.problems import Invalid
-from ..common.tables import Columns, read_table
+lazy from ..common.tables import Columns, read_table
 
 TagsFile = Annotated[
     Path | None,

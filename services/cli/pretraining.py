@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, BadParameter, Option
+lazy from rich.table import Table
 
 from .client import Client, upload
 from .encoder_folders import name_for_server

@@ -4,8 +4,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, BadParameter, Option
+lazy from rich.table import Table
 
 from ..common.factors import TITLES
 from .client import Client, upload

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 
-from rich.table import Table
+lazy from rich.table import Table
 
 from ..common.factors import FACTORS, TITLES
 from .profiler_training import Destinations, Encoder, Wikivoyage

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from rich.progress import track
+lazy from rich.progress import track
 
 from ..common.arrays import Matrix
 from ..common.runtime import Runtime

@@ -2,8 +2,8 @@
 
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Option
+lazy from rich.table import Table
 
 from .client import Client
 from .models import print_contest

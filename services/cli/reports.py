@@ -5,10 +5,10 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-from jinja2 import Environment
-from rich.table import Table
 lazy import altair
 lazy import vl_convert
+lazy from jinja2 import Environment
+lazy from rich.table import Table
 
 from ..common.problems import Problem
 from ..common.sections import Section

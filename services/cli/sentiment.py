@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from rich.table import Table
 from typer import Argument, Option
 lazy from rich.progress import Progress
+lazy from rich.table import Table
 
 from .client import Client
 from .models import print_contest

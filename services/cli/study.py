@@ -4,15 +4,15 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, Option, Typer, confirm
+lazy from rich.table import Table
 
 from ..common.problems import Invalid, Problem
 from ..common.schemas import Method
-from ..common.study_sections import sections
 from .client import Client, segment
 from .reports import print_sections, require_charts, write_html
 from .terminal import AsJson, messages, output, plain, print_json
+lazy from ..common.study_sections import sections
 lazy from .study_charts import charts
 
 study = Typer(help="Run the papers' user studies, and report on them.", no_args_is_help=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from ..common.study_sections import GROUPS, LABELS, stars
+lazy from ..common.study_sections import GROUPS, LABELS, stars
 
 _COLOURS = ["#2a6f97", "#e08e45"]
 _FACTOR = alt.X("factor:N", title=None, axis=alt.Axis(labelAngle=0))

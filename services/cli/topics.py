@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from rich.table import Table
 from typer import Argument, BadParameter, Option
+lazy from rich.table import Table
 
 from ..common.problems import Invalid
 from .client import Client, upload
