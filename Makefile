@@ -25,10 +25,11 @@ build/peers/installed: benchmarks/peers.txt
 	build/peers/bin/pip install --requirement $<
 	@touch $@
 
+# mypy has low priority, so that beside the tests it takes only the time in which they wait.
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	nice -n 19 $(BIN)/mypy
 	$(BIN)/lint-imports
 
 # The tests use a Chromium on PATH, else Playwright's own.

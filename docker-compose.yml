@@ -27,6 +27,9 @@ x-environment: &environment
   ROAMKIN_HOME: /cache/roamkin
   HF_HOME: /cache/huggingface
 
+x-torch: &torch
+  TORCH_INDEX: ${TORCH_INDEX:-}
+
 x-core: &core
   <<: *sealed
   build: { context: ., dockerfile: deploy/Dockerfile, target: core }
@@ -39,7 +42,7 @@ x-core: &core
 
 x-models: &models
   <<: *core
-  build: { context: ., dockerfile: deploy/Dockerfile, target: models }
+  build: { context: ., dockerfile: deploy/Dockerfile, target: models, args: *torch }
   volumes: [cache:/cache]
 
 x-stores: &stores
@@ -115,7 +118,7 @@ services:
   # For one command at a time: docker compose run --rm roamkin keys create --role operator
   roamkin:
     <<: *models
-    build: { context: ., dockerfile: deploy/Dockerfile, target: tools }
+    build: { context: ., dockerfile: deploy/Dockerfile, target: tools, args: *torch }
     profiles: [tools]
     entrypoint: [roamkin]
     environment: *operator

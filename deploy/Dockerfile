@@ -21,9 +21,9 @@ RUN mkdir services && touch README.md services/__init__.py
 RUN pip install --constraint constraints.txt "." && pip uninstall -y roamkin
 
 FROM core-libraries AS models-libraries
-# PyPI's torch brings gigabytes of CUDA, so only deploy/gpu.yml asks for it.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-RUN pip install --constraint constraints.txt --index-url "$TORCH_INDEX" --no-deps torch torchvision
+# The usual torch brings gigabytes of CUDA, which an index of builds for the CPU spares.
+ARG TORCH_INDEX=
+RUN pip install --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} --no-deps torch torchvision
 RUN pip install --constraint constraints.txt ".[models]" && pip uninstall -y roamkin
 
 FROM models-libraries AS tools-libraries

@@ -1,7 +1,7 @@
-# Runs the model workers on an NVIDIA GPU: docker compose -f docker-compose.yml -f deploy/gpu.yml up
+# Runs the model workers on an NVIDIA GPU. See docs/deploying.md.
 x-gpu: &gpu
   build:
-    args: { TORCH_INDEX: "https://pypi.org/simple" }
+    args: { TORCH_INDEX: "" }
   deploy:
     resources:
       reservations:

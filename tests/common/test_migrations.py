@@ -74,7 +74,10 @@ def test_what_a_release_stored_migrates_whole_and_works(released, stack, tmp_pat
         [version] = after["common.model_versions"]
         assert (version["slot"], version["serving"]) == ("blend", True)
         assert version["details"] == {"weights": blend["numbers"]}
-    assert all(row["in_file"] == row["rating"] for row in after["places.ratings"] if row["source"] == "old")
+    if "in_file" not in before["places.ratings"][0]:  # Then a source with files counts as all theirs.
+        assert all(
+            row["in_file"] == row["rating"] for row in after["places.ratings"] if row["source"] == "old"
+        )
     for table, rows in ((table, rows) for table, rows in before.items() if table not in DERIVED):
         columns = [column for column in rows[0] if f"{table}.{column}" not in DERIVED]
         assert values(after[table], columns) == values(rows, columns), table
